@@ -1,0 +1,64 @@
+"""JSON text to values and back. One codec, so that every runtime writes the same text."""
+
+import json
+from typing import Any
+
+from . import values
+from .errors import InvalidValueError
+
+MAX_BYTES = 64 * 2**20
+_TOO_LARGE = "is larger than the limit of 64 MiB"
+
+# Values are checked by `values` before they get here, so they have no cycles.
+_ENCODER = json.JSONEncoder(
+    ensure_ascii=False, allow_nan=False, check_circular=False, separators=(",", ":")
+)
+
+
+def decode(data: str | bytes) -> str:
+    """The text of a file saved as UTF-8, UTF-16 or UTF-32."""
+    if isinstance(data, str):
+        return data
+    try:
+        return data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError as error:
+        message = f"is not {error.encoding} text: {error.reason} at byte {error.start}"
+        raise InvalidValueError("", message) from error
+
+
+def loads(text: str) -> Any:
+    _check_size(text)
+    try:
+        value = json.loads(text.removeprefix("\ufeff"))
+    except RecursionError:
+        raise InvalidValueError("", values.TOO_DEEP) from None
+    except json.JSONDecodeError as error:
+        raise InvalidValueError("", _describe(error)) from None  # Its `doc` is the whole text.
+    except ValueError:
+        raise InvalidValueError("", "has too large a number, which JSON cannot hold") from None
+    return values.own(value)
+
+
+def dumps(value: Any) -> str:
+    text = _ENCODER.encode(value)
+    if not text.isascii():
+        # Escapes lone surrogates, which no file or database can hold, as JSON.stringify does.
+        text = text.encode("utf-8", "backslashreplace").decode()
+    _check_size(text)
+    return text
+
+
+def _check_size(text: str) -> None:
+    if len(text) > MAX_BYTES or (
+        len(text) * 4 > MAX_BYTES and len(text.encode("utf-8", "surrogatepass")) > MAX_BYTES
+    ):
+        raise InvalidValueError("", _TOO_LARGE)
+
+
+def _describe(error: json.JSONDecodeError) -> str:
+    text = error.doc.rstrip()
+    if not text:
+        return "is empty, not JSON"
+    if error.pos >= len(text) or error.msg.startswith("Unterminated"):
+        return f"is not complete JSON: it is cut off after {len(text)} characters"
+    return f"is not JSON: {error.msg} (line {error.lineno}, column {error.colno})"

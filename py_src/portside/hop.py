@@ -1,0 +1,65 @@
+"""Run one porter, and trust nothing that it returns."""
+
+from typing import TYPE_CHECKING, Any
+
+from . import pointers, values
+from .errors import InvalidValueError, PorterFailedError, PortingRefusedError, Violation, shorten
+from .issues import Issue, Report
+from .pointers import ABSENT
+
+if TYPE_CHECKING:
+    from .chain import Chain
+
+
+def hop(chain: "Chain", version: int, document: Any) -> tuple[Any, list[Issue]]:
+    """Port a valid document of `version`, which the porter may change, to the next version."""
+    step = chain.step(version)
+    label = chain.stamp.label(version)
+    report = Report()
+    identity = _identity(chain, document)
+    given, was_null = id(document), document is None
+    try:
+        document = step.port(document, report)
+    except PortingRefusedError as refusal:
+        refusal.domain, refusal.from_version = chain.id, label
+        try:
+            refusal.code, refusal.details = str(refusal.code), values.copy(refusal.details)
+        except InvalidValueError as error:
+            violation = Violation("", f"it refused with details that are not JSON ({error})")
+            raise PorterFailedError(chain.id, label, [violation]) from refusal
+        raise
+    except (Exception, SystemExit) as error:
+        violation = Violation("", f"it raised {type(error).__name__}: {shorten(str(error), 80)}")
+        raise PorterFailedError(chain.id, label, [violation]) from error
+
+    if document is None and not was_null:
+        raise PorterFailedError(chain.id, label, [Violation("", "it returned None")])
+    if id(document) != given and type(document) in (dict, list):
+        document = document.copy()  # `own` does not look at who else holds the top level.
+    try:
+        document = values.own(document)
+        chain.stamp.write(document, version + 1)
+    except InvalidValueError as error:
+        raise PorterFailedError(chain.id, label, [error.violation]) from None
+
+    violations = chain.schema_of(version + 1).errors(document)
+    for pointer, before in identity.items():
+        after = pointers.get(document, pointers.split(pointer))
+        if after is ABSENT or not values.same(before, after):
+            violations.append(Violation(pointer, "is an identity field, which must not change"))
+    if step.quality == "lossless":
+        violations += [
+            Violation(
+                issue.path or "", f"a lossless step reported the {issue.severity} {issue.code}"
+            )
+            for issue in report.issues
+            if issue.severity != "info"
+        ]
+    if violations:
+        raise PorterFailedError(chain.id, label, violations)
+    return document, report.issues
+
+
+def _identity(chain: "Chain", document: Any) -> dict[str, Any]:
+    found = {pointer: pointers.get(document, pointers.split(pointer)) for pointer in chain.identity}
+    return {pointer: values.copy(value) for pointer, value in found.items() if value is not ABSENT}

@@ -1,0 +1,136 @@
+"""Take a stored value to the current version: find it, validate it, hop, and port its parts."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from . import codec, pointers, values
+from .errors import (
+    InvalidValueError,
+    PorterFailedError,
+    PortingError,
+    PortingTooNewError,
+    PortingTooOldError,
+    PortingValidationError,
+    Violation,
+)
+from .hop import hop
+from .issues import Issue
+from .pointers import ABSENT
+from .results import PartResult, Result, TextResult
+from .stamps import Claim
+
+if TYPE_CHECKING:
+    from .chain import Chain
+
+PartFinder = Callable[["Chain", Any], Iterable[tuple[str, "Chain | None"]]]
+"""Given a chain and its current document: the pointer and chain of each part to port."""
+
+
+def port(chain: "Chain", value: Any, at: str, find_parts: PartFinder | None) -> Result:
+    return _port_at(chain, _read(chain, values.copy, value), at, find_parts)
+
+
+def port_text(
+    chain: "Chain", data: str | bytes, at: str, find_parts: PartFinder | None
+) -> TextResult:
+    text = _read(chain, codec.decode, data)
+    result = _port_at(chain, _read(chain, codec.loads, text), at, find_parts)
+    return TextResult(**vars(result), text=_write(chain, result) if result.changed else text)
+
+
+def read_claim(chain: "Chain", stored: Any) -> Claim:
+    """The version of a stored value, which must be one that the chain can port."""
+    stamp = chain.stamp
+    try:
+        claim = stamp.read(stored, chain.min_supported_version)
+    except InvalidValueError as error:
+        raise PortingValidationError(chain.id, None, [error.violation]) from None
+    if claim.version > chain.current_version:
+        raise PortingTooNewError(chain.id, claim.label, stamp.label(chain.current_version))
+    if claim.version < chain.min_supported_version:
+        raise PortingTooOldError(chain.id, claim.label, stamp.label(chain.min_supported_version))
+    if claim.document is ABSENT:
+        raise PortingValidationError(chain.id, claim.label, [Violation("/data", "is missing")])
+    return claim
+
+
+def _port_at(chain: "Chain", root: Any, at: str, find_parts: PartFinder | None) -> Result:
+    if not at:
+        return _port_stored(chain, root, find_parts)
+    path = pointers.split(at)
+    embedded = pointers.get(root, path)
+    if embedded is ABSENT:
+        raise PortingValidationError(chain.id, None, [Violation(at, "is missing")])
+    result = _port_embedded(chain, embedded, find_parts)
+    return replace(result, stored=pointers.replace(root, path, result.stored))
+
+
+def _port_embedded(chain: "Chain", embedded: Any, find_parts: PartFinder | None) -> Result:
+    """An embedded document stays what it was: an object, or a JSON string."""
+    if not isinstance(embedded, str):
+        return _port_stored(chain, embedded, find_parts)
+    result = _port_stored(chain, _read(chain, codec.loads, embedded), find_parts)
+    return replace(result, stored=_write(chain, result) if result.changed else embedded)
+
+
+def _port_stored(chain: "Chain", stored: Any, find_parts: PartFinder | None) -> Result:
+    first, label, document = read_claim(chain, stored)
+    if violations := chain.schema_of(first).errors(document):
+        raise PortingValidationError(chain.id, label, violations)
+
+    last = chain.current_version
+    issues: list[Issue] = []
+    # A porter that changes bare data in place must not make it look like an envelope to keep.
+    envelope = None if document is stored else stored
+    for version in range(first, last):
+        document, reported = hop(chain, version, document)
+        issues += reported
+
+    parts = _port_parts(chain, document, find_parts) if find_parts else ()
+    parts_changed = any(part.result and part.result.changed for part in parts)
+    if parts_changed and (violations := chain.schema.errors(document)):
+        raise PorterFailedError(chain.id, chain.stamp.label(last), violations)
+
+    if first < last:
+        stored = chain.stamp.wrap(document, last, envelope)
+    lossy = any(chain.step(version).quality != "lossless" for version in range(first, last))
+    changed = first < last or parts_changed
+    return Result(document, stored, first, last, tuple(issues), lossy, parts, changed)
+
+
+def _port_parts(chain: "Chain", document: Any, find_parts: PartFinder) -> tuple[PartResult, ...]:
+    outcomes = []
+    for pointer, part_chain in list(find_parts(chain, document)):
+        if part_chain is None:
+            outcomes.append(PartResult(pointer, None))
+            continue
+        path = pointers.split(pointer)
+        try:
+            # A copy, so that a porter that fails halfway leaves the part as it was.
+            embedded = _read(part_chain, values.copy, pointers.get(document, path))
+            result = _port_embedded(part_chain, embedded, find_parts)
+        except PortingError as error:
+            outcomes.append(PartResult(pointer, part_chain.id, error=error))
+        else:
+            pointers.replace(document, path, result.stored)
+            outcomes.append(PartResult(pointer, part_chain.id, result))
+    return tuple(outcomes)
+
+
+def _read(chain: "Chain", reader: Callable[[Any], Any], given: Any) -> Any:
+    try:
+        return reader(given)
+    except InvalidValueError as error:
+        raise PortingValidationError(chain.id, None, [error.violation]) from None
+
+
+def _write(chain: "Chain", result: Result) -> str:
+    try:
+        if result.stored is not result.document:
+            # What surrounds the document counts towards the depth that the next read allows.
+            values.check_depth(result.stored)
+        return codec.dumps(result.stored)
+    except InvalidValueError as error:
+        label = chain.stamp.label(result.from_version)
+        raise PorterFailedError(chain.id, label, [error.violation]) from None

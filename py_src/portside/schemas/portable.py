@@ -1,0 +1,24 @@
+"""Respell a draft 7 schema around the places where validators disagree."""
+
+from typing import Any
+
+from .patterns import portable_pattern
+from .subschemas import map_subschemas
+
+
+def to_portable(schema: dict[str, Any]) -> dict[str, Any]:
+    result = map_subschemas(schema, to_portable)
+    result.pop("description", None)
+    if "pattern" in result:
+        result["$comment"] = result["pattern"]  # For messages, which quote what the author wrote.
+        result["pattern"] = portable_pattern(result["pattern"])
+    if "multipleOf" in result:
+        result["multipleOf"] = int(result["multipleOf"])
+    by_pattern = list(result.pop("patternProperties", {}).items())
+    if "__proto__" in result.get("properties", ()):  # Ajv skips a property of this name.
+        by_pattern.append(("^__proto__$", result["properties"].pop("__proto__")))
+    for pattern, subschema in by_pattern:
+        rules = result.setdefault("patternProperties", {})
+        key = portable_pattern(pattern)
+        rules[key] = {"allOf": [rules[key], subschema]} if key in rules else subschema
+    return result

@@ -1,0 +1,115 @@
+"""Make sure that a Python value is plain JSON, and that nobody else holds a piece of it."""
+
+import gc
+import json
+import sys
+from typing import Any, TypeAlias
+
+from . import pointers
+from .errors import InvalidValueError, shorten
+
+Document: TypeAlias = dict[str, Any]
+
+MAX_DEPTH = 128
+TOO_DEEP = f"is nested more than {MAX_DEPTH} levels deep"
+_LARGEST = sys.float_info.max
+
+
+def copy(value: Any) -> Any:
+    """A private copy in plain types. Raises InvalidValueError for what JSON cannot hold."""
+    return _copy(value, ())
+
+
+def own(value: Any) -> Any:
+    """Like `copy`, but quick for the usual value: plain, and with no piece shared.
+
+    A porter that puts one list in two places, or a module's constant in the document, would
+    otherwise let the next porter change both places, or every later document.
+    """
+    return value if _is_plain_and_unshared(value) else copy(value)
+
+
+def check_depth(value: Any) -> None:
+    """Check only the nesting, of a value that is known to be plain JSON."""
+    level = [value]
+    for _ in range(MAX_DEPTH):
+        level = gc.get_referents(*level)
+        if not level:
+            return
+    if any(isinstance(item, dict | list) for item in level):
+        raise InvalidValueError("", TOO_DEEP)
+
+
+def same(left: Any, right: Any) -> bool:
+    """Equality that ignores key order and, unlike `==`, tells true, 1 and 1.0 apart."""
+    return json.dumps(left, sort_keys=True) == json.dumps(right, sort_keys=True)
+
+
+def _copy(value: Any, path: tuple[str | int, ...]) -> Any:
+    if value is None or isinstance(value, bool):
+        return value
+    if isinstance(value, str):
+        return str.__str__(value)  # The text of an enum member, not its name.
+    if isinstance(value, int | float):
+        if not -_LARGEST <= value <= _LARGEST:
+            problem = "is NaN" if value != value else "is too large a number"
+            raise InvalidValueError(pointers.join(path), f"{problem}, which JSON cannot hold")
+        return int(value) if isinstance(value, int) else float(value)
+    if not isinstance(value, dict | list | tuple):
+        raise InvalidValueError(pointers.join(path), f"is a {type(value).__name__}, not JSON")
+    if len(path) >= MAX_DEPTH:
+        raise InvalidValueError(pointers.join(path[:8]), TOO_DEEP)
+    if not isinstance(value, dict):
+        return [_copy(item, (*path, index)) for index, item in enumerate(value)]
+    for key in value:
+        if not isinstance(key, str):
+            message = f"has the key {shorten(repr(key))}, which is not a string"
+            raise InvalidValueError(pointers.join(path), message)
+    return {str.__str__(key): _copy(item, (*path, key)) for key, item in value.items()}
+
+
+def _is_plain_and_unshared(value: Any) -> bool:
+    """Check a level at a time, mostly in C. Any doubt is a no, which only costs a copy."""
+    if type(value) not in (dict, list):
+        return False
+    level: list[Any] | None = [value]
+    for _ in range(MAX_DEPTH):
+        level = _next_level(level or [])
+        if not level:
+            return level is not None
+        if max(map(sys.getrefcount, level)) > _UNSHARED:
+            return False
+    return False
+
+
+def _next_level(containers: list[Any]) -> list[Any] | None:
+    """The containers inside these ones, or None if anything inside is not plain JSON."""
+    children = gc.get_referents(*containers)
+    # The collector lists a dict's keys, as well as its values, unless all are plain strings.
+    if len(children) != sum(map(len, containers)):
+        return None
+    level = []
+    for child in children:
+        kind = type(child)
+        if kind is str:
+            continue
+        if kind is dict or kind is list:
+            level.append(child)
+        elif kind is float:
+            if child - child:  # NaN for NaN and the infinities, else zero.
+                return None
+        elif kind is int:
+            if child.bit_length() > 1000:
+                return None
+        elif kind is not bool and child is not None:
+            return None
+    return level
+
+
+def _references_to_an_only_child() -> int:
+    parent: list[list[Any]] = [[]]
+    level = [*parent]
+    return max(map(sys.getrefcount, level))
+
+
+_UNSHARED = _references_to_an_only_child()
