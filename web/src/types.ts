@@ -102,9 +102,7 @@ export interface FailedDraft<T = unknown, Domains = Record<string, unknown>>
 }
 
 export type Draft<T = unknown, Domains = Record<string, unknown>> =
-  | ReadyDraft<T, Domains>
-  | MissingDraft<T, Domains>
-  | FailedDraft<T, Domains>;
+  ReadyDraft<T, Domains> | MissingDraft<T, Domains> | FailedDraft<T, Domains>;
 
 export interface ListedDraft {
   key: string;
