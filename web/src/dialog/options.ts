@@ -1,0 +1,56 @@
+import type { ReadyDraft } from "../types.js";
+import { defaultStrings, type Strings } from "./strings.js";
+import type { IssueWords } from "./words.js";
+
+export interface DialogOptions {
+  /** Replaces any of `defaultStrings`. */
+  strings?: Partial<Strings>;
+  /** A draft's name, from its stored value. If this throws or gives no text, the key is shown. */
+  // biome-ignore lint/suspicious/noExplicitAny: a failed draft may have the shape of any version.
+  title?: (stored: any, key: string) => unknown;
+  /** By default, the system's. */
+  theme?: "light" | "dark";
+}
+
+export interface RecoveryOptions extends DialogOptions {
+  /** What to say for each code that a porter refuses with. */
+  refusals?: Record<string, string>;
+  /** What Reload does, for apps that must first update a service worker. */
+  reload?: () => void;
+  /** Closes the dialog as Not now does. */
+  signal?: AbortSignal;
+}
+
+export interface NoticeOptions<T = unknown, Domains = Record<string, unknown>>
+  extends DialogOptions {
+  /** The words for each issue code. */
+  issues?: IssueWords;
+  /** Called with a conflict copy that the user opened as a separate draft. */
+  onOpen?: (draft: ReadyDraft<T, Domains>) => void;
+}
+
+const TITLE_LENGTH = 120;
+
+export function stringsOf(options: DialogOptions): Strings {
+  const given = Object.entries(options.strings ?? {}).filter(([, value]) => value !== undefined);
+  return { ...defaultStrings, ...Object.fromEntries(given) };
+}
+
+export function titleOf(options: DialogOptions, key: string, stored: () => unknown): string {
+  try {
+    const title = options.title?.(stored(), key);
+    if (typeof title === "string" && title.trim()) return shorten(title, TITLE_LENGTH);
+  } catch {
+    // A damaged draft need not parse, or have the field that holds its name.
+  }
+  return shorten(key, TITLE_LENGTH);
+}
+
+export function shorten(text: string, length: number): string {
+  return text.length > length ? `${text.slice(0, length)}…` : text;
+}
+
+/** Codes come from documents, so `constructor` must not find Object's. */
+export function lookUp<V>(table: Record<string, V> | undefined, code: string): V | undefined {
+  return table && Object.hasOwn(table, code) ? table[code] : undefined;
+}
