@@ -34,7 +34,7 @@ class Chain:
         self.schema = schema if isinstance(schema, Schema) else Schema(schema)
         self.steps = tuple(steps)
         self.min_supported_version = floor
-        self.identity = tuple(identity)
+        self.identity = (identity,) if isinstance(identity, str) else tuple(identity)
         self.parts = tuple(parts)
         self.package: str | None = None
         """The package that holds the step folders, unless the chain was built in code."""
@@ -106,11 +106,13 @@ class Chain:
         try:
             document = values.copy(document)
             self.stamp.write(document, self.current_version)
+            stored = self.stamp.wrap(document, self.current_version)
+            values.check_depth(stored)
         except InvalidValueError as error:
             raise PortingValidationError(self.id, label, [error.violation]) from None
         if violations := self.schema.errors(document):
             raise PortingValidationError(self.id, label, violations)
-        return self.stamp.wrap(document, self.current_version)
+        return stored
 
     def __repr__(self) -> str:
         return f"<Chain {self.id} {self.min_supported_version}..{self.current_version}>"
@@ -125,6 +127,8 @@ class Chain:
             raise ChainError(f"floor must be an integer from 0, not {floor!r}")
         if not all(isinstance(step, Step) for step in self.steps):
             raise ChainError("each step must be a Step(schema, port)")
+        if not all(isinstance(part, Part) for part in self.parts):
+            raise ChainError("each part must be a Part(pointer, ...)")
         labels, current = self.stamp.labels, self.current_version
         if labels is not None and len(labels) != current + 1:
             raise ChainError(

@@ -19,6 +19,8 @@ def decode(data: str | bytes) -> str:
     """The text of a file saved as UTF-8, UTF-16 or UTF-32."""
     if isinstance(data, str):
         return data
+    if not isinstance(data, bytes | bytearray):
+        raise TypeError(f"JSON text is str or bytes, not {type(data).__name__}")
     try:
         return data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:

@@ -11,11 +11,16 @@ from .steps import Step
 
 SCHEMA_NAMES = ("schema.json", "schema.jtd.json")
 STEP_FOLDER = re.compile(r"v(0|[1-9][0-9]*)")
+_MISSPELLED_STEP = re.compile(r"(?:V|v0)[0-9]+")
 
 
 def read_domain(package: str, floor: int) -> tuple[Schema, list[Step]]:
     folder = package_folder(package)
     root = package_folder(package.partition(".")[0])
+    for path in folder.iterdir():
+        # Skipping it would leave the live schema under an older version's number.
+        if _MISSPELLED_STEP.fullmatch(path.name) and (path / "port.py").is_file():
+            raise ChainError(f"the folder {path.name} must be named v{int(path.name[1:])}")
     found = step_folders(folder)
     for expected, version in enumerate(found, floor):
         if version < floor:

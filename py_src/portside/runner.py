@@ -127,8 +127,8 @@ def _read(chain: "Chain", reader: Callable[[Any], Any], given: Any) -> Any:
 
 def _write(chain: "Chain", result: Result) -> str:
     try:
-        if result.stored is not result.document:
-            # What surrounds the document counts towards the depth that the next read allows.
+        if result.stored is not result.document or result.parts:
+            # What surrounds a document counts towards the depth that the next read allows.
             values.check_depth(result.stored)
         return codec.dumps(result.stored)
     except InvalidValueError as error:

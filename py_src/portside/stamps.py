@@ -83,7 +83,9 @@ class Field:
                 continue
             parent = document
             for token in path[:-1]:
-                parent = parent.setdefault(token, {}) if isinstance(parent, dict) else None
+                if isinstance(parent, dict):
+                    parent.setdefault(token, {})
+                parent = pointers.get(parent, (token,))
             if not isinstance(parent, dict):
                 raise InvalidValueError(pointers.join(path[:-1]), "must be an object")
             parent[path[-1]] = value

@@ -10,6 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from .. import pointers
 from ..chain import Chain
 from ..errors import ChainError
 from ..folders import STEP_FOLDER, package_folder
@@ -42,7 +43,7 @@ class Project:
             raise ProjectError(f"there is no folder {start}")
         for root in (start, *start.parents):
             pyproject = _read_pyproject(root / "pyproject.toml")
-            if "portside" in pyproject.get("tool", {}):
+            if isinstance(pointers.get(pyproject, ("tool", "portside")), dict):
                 break
         else:
             raise ProjectError(
@@ -131,7 +132,7 @@ def _import(name: str) -> Any:
         return importlib.import_module(name)
     except ChainError:
         raise
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         frame = traceback.extract_tb(error.__traceback__)[-1]
         where = "" if frame.filename.startswith("<") else f" ({frame.filename}:{frame.lineno})"
         raise ChainError(

@@ -1,11 +1,15 @@
 """Turn jsonschema's errors into short violations that point at the cause."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from enum import IntEnum
+from functools import partial
 from itertools import islice
 from typing import Any
 
 from jsonschema import Draft7Validator, ValidationError
+from jsonschema.validators import extend
 
 from .. import pointers
 from ..errors import Violation, quote, shorten
@@ -33,7 +37,8 @@ _RULES = {
 
 
 def explainer(schema: dict[str, Any]) -> Callable[[Any], list[Violation]]:
-    validator = Draft7Validator(schema)
+    # With `$schema`, a reference to the root would go back to the stock keywords.
+    validator = _Validator({word: rule for word, rule in schema.items() if word != "$schema"})
 
     def explain(document: Any) -> list[Violation]:
         try:
@@ -46,28 +51,99 @@ def explainer(schema: dict[str, Any]) -> Callable[[Any], list[Violation]]:
     return explain
 
 
+class _Distance(IntEnum):
+    """How clearly an error says that the value was meant for another branch of a union."""
+
+    NONE = 0
+    CHOICE = 1
+    TAG = 2
+    TYPE = 3
+
+
+def _distance(error: ValidationError) -> _Distance:
+    if error.validator == "type" and not error.relative_path:
+        return _Distance.TYPE
+    if error.validator == "enum" and len(error.relative_path) <= 1:
+        return _Distance.TAG if len(_choices(error)) == 1 else _Distance.CHOICE
+    return _Distance.NONE
+
+
+def _choices(error: Any) -> list[Any]:
+    return list(error.validator_value)
+
+
+def _union(
+    validator: Any, branches: list[Any], value: Any, _schema: Any, *, exclusive: bool
+) -> Iterator[ValidationError]:
+    """jsonschema's own lists every error of every branch, which is exponential in a tree."""
+    matches, context = 0, list[ValidationError]()
+    for index, branch in enumerate(branches):
+        errors = []
+        for error in validator.descend(value, branch, schema_path=index):
+            errors.append(error)
+            if _distance(error) or len(errors) == _MOST_VIOLATIONS:
+                break
+        if not errors and not exclusive:
+            return
+        matches += not errors
+        context += errors
+    if matches != 1:
+        yield ValidationError("", context=() if matches else context)
+
+
+def _unique_items(
+    _validator: Any, required: bool, value: Any, _schema: Any
+) -> Iterator[ValidationError]:
+    """jsonschema's own compares every pair of objects, and passes [[1], [true], [1]]."""
+    if required and isinstance(value, list) and len(set(map(_frozen, value))) < len(value):
+        yield ValidationError("")
+
+
+def _frozen(value: Any) -> Hashable:
+    if isinstance(value, dict):
+        return frozenset((name, _frozen(item)) for name, item in value.items())
+    if isinstance(value, list):
+        return tuple(map(_frozen, value))
+    return (bool, value) if isinstance(value, bool) else value
+
+
+_Validator = extend(  # type: ignore[no-untyped-call]
+    Draft7Validator,
+    {
+        "anyOf": partial(_union, exclusive=False),
+        "oneOf": partial(_union, exclusive=True),
+        "uniqueItems": _unique_items,
+    },
+)
+
+
 def _causes(errors: Iterable[ValidationError]) -> Iterator[ValidationError]:
     """For a union, the errors of the shape that the value was evidently meant to have."""
     for error in errors:
         branches: dict[Any, list[ValidationError]] = {}
         for cause in error.context or ():
             branches.setdefault(cause.relative_schema_path[0], []).append(cause)
-        meant = [causes for causes in branches.values() if not any(map(_rules_out, causes))]
-        right_type = [causes for causes in branches.values() if not any(map(_wrong_type, causes))]
-        if meant or len(right_type) == 1:
-            closest = min(meant or right_type, key=len)
+        nearest = min((_distance(causes[-1]) for causes in branches.values()), default=None)
+        meant = [causes for causes in branches.values() if _distance(causes[-1]) == nearest]
+        if nearest is None or nearest is _Distance.TYPE:
+            yield error
+        elif nearest is _Distance.NONE:
+            closest = min(meant, key=len)
             yield from _causes(closest)
         else:
-            yield error
+            yield _unknown_choice(error.context or [], meant)
 
 
-def _wrong_type(error: ValidationError) -> bool:
-    return error.validator == "type" and not error.relative_path
-
-
-def _rules_out(error: ValidationError) -> bool:
-    wrong_tag = error.validator == "enum" and len(error.relative_path) <= 1
-    return _wrong_type(error) or wrong_tag
+def _unknown_choice(
+    context: list[ValidationError], meant: list[list[ValidationError]]
+) -> ValidationError:
+    """One error that lists what all the branches allow at the place where the nearest failed."""
+    tags = Counter(tuple(cause.relative_path) for cause in context if cause.validator == "enum")
+    # The branches that a tag rules out all fail at the tag, so the odd one out was meant.
+    error = min((causes[-1] for causes in meant), key=lambda e: tags[tuple(e.relative_path)])
+    alike = [e for e in context if e.validator == "enum" and e.relative_path == error.relative_path]
+    error.validator_value = [choice for cause in alike for choice in _choices(cause)]
+    return error
 
 
 def _message(error: ValidationError) -> str:

@@ -8,7 +8,7 @@ from .subschemas import DRAFT7, DefinitionNames, reject_endless_references
 
 _LEAP_YEAR = r"(?:\d\d(?:0[48]|[2468][048]|[13579][26])|(?:[02468][048]|[13579][26])00)"
 _DAY = r"(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])|(?:0[13-9]|1[0-2])-(?:29|30)|(?:0[13578]|1[02])-31"
-_TIME = r"(?:(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d|23:59:60)(?:\.\d+)?"
+_TIME = r"(?:[01]\d|2[0-3]):(?:[0-5]\d:[0-5]\d|59:60)(?:\.\d+)?"
 # As lenient as Ajv, which most apps used to validate what they have stored.
 _TIMESTAMP = (
     rf"^(?:\d{{4}}-(?:{_DAY})|{_LEAP_YEAR}-02-29)[Tt\s]{_TIME}(?:[Zz]|[+-]\d\d(?::?\d\d)?)$"

@@ -47,7 +47,7 @@ _TOKEN = re.compile(
 @cache
 def portable_pattern(pattern: str) -> str:
     try:
-        result = "".join(_pieces(pattern))
+        result = "".join(_pieces(pattern)) or "(?:)"  # jsonschema overlooks an empty pattern.
         re.compile(result)
     except (ValueError, OverflowError, re.error) as error:
         reason = error.msg if isinstance(error, re.error) else error
@@ -149,7 +149,8 @@ def _invert(ranges: Ranges) -> Ranges:
 
 
 def _spell(ranges: Ranges) -> str:
-    if _is_one_character(ranges):
+    # JavaScript joins the escapes of a high and a low surrogate if they stand in that order.
+    if _is_one_character(ranges) and not 0xD800 <= ranges[0][0] < 0xDC00:
         return _character(ranges[0][0])
     outside = _invert(ranges)
     if not ranges or not outside:
@@ -157,7 +158,7 @@ def _spell(ranges: Ranges) -> str:
     negate = outside[-1][1] != sys.maxunicode
     items = [
         _character(low) if low == high else f"{_character(low)}-{_character(high)}"
-        for low, high in (outside if negate else _invert(outside))
+        for low, high in reversed(outside if negate else _invert(outside))
     ]
     return f"[{'^' * negate}{''.join(items)}]"
 

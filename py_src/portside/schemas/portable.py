@@ -1,5 +1,6 @@
 """Respell a draft 7 schema around the places where validators disagree."""
 
+import math
 from typing import Any
 
 from .patterns import portable_pattern
@@ -21,4 +22,11 @@ def to_portable(schema: dict[str, Any]) -> dict[str, Any]:
         rules = result.setdefault("patternProperties", {})
         key = portable_pattern(pattern)
         rules[key] = {"allOf": [rules[key], subschema]} if key in rules else subschema
+    if "properties" in result:
+        # Tags first, or each branch of a recursive union would walk the whole tree before failing.
+        result["properties"] = dict(sorted(result["properties"].items(), key=_choices))
     return result
+
+
+def _choices(named: tuple[str, dict[str, Any]]) -> float:
+    return len(named[1]["enum"]) if "enum" in named[1] else math.inf

@@ -63,7 +63,8 @@ class _Translator:
         self._dialect = _dialect(source, default=2020)
         self._specification = specification_with(_URIS[self._dialect])
         self._references = {id(source): "#"}
-        self._definitions: dict[str, Any] = {}
+        # Translated one after another: a long line of references would exhaust the stack.
+        self._targets: list[tuple[str, Any]] = []
         self._names = DefinitionNames()
 
     def translate(self, name: str) -> dict[str, Any]:
@@ -74,8 +75,11 @@ class _Translator:
         body = self._subschema(self._source, resolver)
         if "$ref" in body:
             body = {"allOf": [body]}  # Draft 7 ignores whatever stands beside a reference.
-        definitions = {"definitions": self._definitions} if self._definitions else {}
-        return {"$schema": DRAFT7, **body, **definitions}
+        definitions = {
+            definition: self._schema(target.contents, target.resolver)
+            for definition, target in self._targets  # The list grows as they are translated.
+        }
+        return {"$schema": DRAFT7, **body, **({"definitions": definitions} if definitions else {})}
 
     def _retrieve(self, uri: str) -> Resource[Any]:
         if not uri.startswith(_BASE):
@@ -124,7 +128,7 @@ class _Translator:
             _check_against_metaschema(target.contents, self._dialect)
             name = self._names.new(unquote(reference).rpartition("/")[2].removesuffix(".json"))
             self._references[id(target.contents)] = f"#/definitions/{name}"
-            self._definitions[name] = self._schema(target.contents, target.resolver)
+            self._targets.append((name, target))
         return {"$ref": self._references[id(target.contents)]}
 
 
@@ -144,6 +148,8 @@ def _draft7_keywords(schema: dict[str, Any], dialect: Dialect) -> dict[str, Any]
             result["items"] = schema["prefixItems"]
         if schema.get("minContains") == 0:
             result.pop("contains", None)
+    if result.get("items") == []:
+        result["items"] = result.pop("additionalItems", True)
     dependencies = (
         ("dependentRequired", "dependentSchemas") if dialect == 2020 else ("dependencies",)
     )
@@ -186,9 +192,23 @@ def _dialect(schema: Any, default: Dialect) -> Dialect:
     raise ChainError(f"$schema {schema['$schema']!r} is not supported: use draft 4, 7 or 2020-12")
 
 
+def _without_empty_tuples(value: Any) -> Any:
+    """The metaschemas forbid an empty tuple, but Zod writes one and its meaning is plain."""
+    if isinstance(value, list):
+        return [_without_empty_tuples(item) for item in value]
+    if not isinstance(value, dict):
+        return value
+    return {
+        word: [{}]
+        if word in ("items", "prefixItems") and rule == []
+        else _without_empty_tuples(rule)
+        for word, rule in value.items()
+    }
+
+
 def _check_against_metaschema(schema: Any, dialect: Dialect) -> None:
     if isinstance(schema, dict):
-        schema = {**schema, "$schema": _URIS[dialect]}
+        schema = {**_without_empty_tuples(schema), "$schema": _URIS[dialect]}
         try:
             import jsonschema_rs
 
