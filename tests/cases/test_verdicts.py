@@ -1,0 +1,87 @@
+"""On CPython, the fast validator and the authority each agree with an outside judge."""
+
+import re
+from contextlib import suppress
+
+import pytest
+from portside import Schema
+
+from tests.cases import exports, generated
+from tests.cases.groups import ROOT
+from tests.cases.patterns import pattern_groups
+from tests.cases.suite import suite
+
+_REASONS = re.compile(
+    r"unevaluatedProperties|unevaluatedItems|\$dynamicRef|minContains|maxContains|multipleOf"
+    r"|nothing is fetched|\$schema"
+)
+
+
+def assert_agreement(groups, *, fast_share=1.0):
+    """`fast_share` of the valid documents must pass without the slow authority."""
+    wrong, fast_passes = [], 0
+    for group in groups:
+        schema = group.schema()
+        wrong += group.disagreements([not schema._explain(d) for d in group.documents])
+        fast = [_fast_verdict(schema, document) for document in group.documents]
+        wrong += group.disagreements(fast)
+        fast_passes += fast.count(True)
+    assert wrong == []
+    verdicts = [verdict for group in groups for verdict in group.verdicts]
+    assert 0.05 < sum(verdicts) / len(verdicts) < 0.95
+    assert fast_passes >= fast_share * sum(verdicts)
+
+
+def _fast_verdict(schema, document):
+    """True, or None: whatever the fast validator does not accept goes to the authority."""
+    with suppress(ValueError):
+        return schema._accepts(document) or None
+    return None
+
+
+def test_the_official_suite():
+    groups, refused = suite()
+    assert_agreement(groups)
+    manual = (ROOT / "docs/schemas.md").read_text(encoding="utf-8")
+    for name, message in refused.items():
+        reason = _REASONS.search(message)
+        assert reason and reason.group() in manual, f"{name}: {message}"
+    assert len(groups) > 5 * len(refused)
+
+
+def test_generated_schemas():
+    numbers = generated.NUMBERS + generated.BEYOND_JAVASCRIPT
+    assert_agreement(generated.schema_groups(1500, numbers))
+
+
+def test_patterns_match_as_in_node():
+    assert_agreement(pattern_groups(500), fast_share=0.6)  # Rust cannot read a lone surrogate.
+
+
+def test_jtd_agrees_with_ajv():
+    assert_agreement(generated.jtd_groups(400))
+
+
+def test_pydantic_exports():
+    assert_agreement(exports.pydantic_groups())
+
+
+@pytest.fixture(scope="module")
+def zod_exports():
+    return exports.zod_exports()
+
+
+def test_zod_exports_get_zods_verdicts(zod_exports):
+    assert_agreement(exports.zod_groups(zod_exports))
+    assert [e["name"] for e in zod_exports if not any(e["verdicts"])] == ["never"]
+
+
+def test_zod_exports_mean_the_same_in_every_dialect(zod_exports):
+    for export in zod_exports:
+        latest, draft7, draft4 = (
+            [not schema.errors(sample) for sample in exports.SAMPLES]
+            for schema in map(Schema, export["others"])
+        )
+        assert latest == draft7, export["name"]
+        # Draft 4 has no way to constrain the keys of a record.
+        assert latest == draft4 or "record" in export["name"].lower(), export["name"]
