@@ -1,0 +1,1 @@
+"""Port every record of a store, keep the originals, and leave evidence."""
