@@ -1,0 +1,121 @@
+// The page's side of the worker: started on demand, watched by deadlines, and replaced when hurt.
+import { failure } from "./errors.js";
+import type { Failure, Progress, Settings } from "./types.js";
+import type { Job, Message, Refusal, Reply } from "./worker/protocol.js";
+
+export type Port = (job: Job) => Promise<Reply>;
+
+interface Waiting {
+  job: Job;
+  resolve(reply: Reply): void;
+  sent?: boolean;
+}
+
+export function createRuntime(
+  workerFile: string,
+  settings: Settings,
+  report: (progress: Progress) => void,
+): Port {
+  const waiting: Waiting[] = [];
+  let worker: Worker | undefined;
+  let timer: ReturnType<typeof setTimeout>;
+  let running = false;
+  let suspect = false;
+
+  function deadline(milliseconds: number, expire: () => void): void {
+    clearTimeout(timer);
+    // In two halves, so that a page that slept through the first hears from the worker in time.
+    const after = (then: () => void) => {
+      timer = setTimeout(then, Math.min(milliseconds / 2, 2 ** 30));
+    };
+    after(() => after(expire));
+  }
+
+  function stop(): void {
+    clearTimeout(timer);
+    worker?.terminate();
+    worker = undefined;
+    running = suspect = false;
+    for (const entry of waiting) entry.sent = false;
+  }
+
+  function unavailable(reason: string): void {
+    stop();
+    const message = `The Python runtime did not load from ${settings.assets}: ${reason}`;
+    for (const { resolve } of waiting.splice(0))
+      resolve({ status: "runtime-unavailable", message });
+  }
+
+  function crashed(reason: string): void {
+    stop();
+    const culprit = waiting.shift();
+    const domain = culprit?.job.domain;
+    const message = `${domain}: a porter failed: ${reason}`;
+    const fields = { domain, fromVersion: null, errors: [{ path: "", message: reason }] };
+    culprit?.resolve({ status: "porter-failed", message, crashed: true, ...fields });
+    send();
+  }
+
+  function awaitWorker(): void {
+    running = false;
+    if (waiting.length) deadline(settings.stallTimeout, () => unavailable("it stalled"));
+    else deadline(settings.idleTimeout, stop);
+  }
+
+  function receive(message: Message): void {
+    if ("unavailable" in message) unavailable(message.unavailable);
+    else if ("crashed" in message) crashed(message.crashed);
+    else if ("started" in message) {
+      running = true;
+      const limit = settings.portTimeout * (1 + (waiting[0]?.job.text.length ?? 0) / 2e6);
+      deadline(limit, () => crashed(`it did not finish in ${Math.round(limit / 1000)} s`));
+    } else if ("progress" in message) {
+      awaitWorker();
+      report(message.progress);
+    } else {
+      const { reply } = message;
+      waiting.shift()?.resolve(reply);
+      // A failed porter may have left anything behind, such as a full heap.
+      const outcomes = reply.status === "ready" ? reply.parts : [reply];
+      suspect ||= outcomes.some(({ status }) => status === "porter-failed");
+      if (suspect && !waiting.length) stop();
+      else awaitWorker();
+    }
+  }
+
+  function start(): Worker {
+    const base = new URL(settings.assets.replace(/\/?$/, "/"), globalThis.document?.baseURI);
+    const started = new Worker(new URL(workerFile, base), { type: "module" });
+    started.onmessage = ({ data }) => started === worker && receive(data);
+    started.onerror = (event) => {
+      event.preventDefault();
+      if (started === worker)
+        (running ? crashed : unavailable)(event.message || "no worker script");
+    };
+    return started;
+  }
+
+  function send(): void {
+    const fresh = waiting.filter(({ sent }) => !sent);
+    if (!fresh.length) return;
+    try {
+      worker ??= start();
+      worker.postMessage(fresh.map(({ job }) => job));
+    } catch (error) {
+      unavailable(`${error}`);
+      return;
+    }
+    for (const entry of fresh) entry.sent = true;
+    if (fresh.length === waiting.length) awaitWorker();
+  }
+
+  return (job) =>
+    new Promise((resolve) => {
+      waiting.push({ job, resolve });
+      queueMicrotask(send); // Jobs that are asked for together travel together.
+    });
+}
+
+export function toFailure({ status, message, crashed: _, ...fields }: Refusal): Failure {
+  return failure(status, message, fields);
+}

@@ -1,0 +1,64 @@
+// Each browser process reads its own cached copy of localStorage, so a lock alone lets a tab
+// compare against a stale text. The last revision is therefore recorded in IndexedDB, whose
+// transaction is also the lock, and a tab writes only once its localStorage shows that revision.
+import { transact } from "./idb.js";
+import { attempt, RESERVED } from "./web.js";
+
+const REVISION = `${RESERVED}revision`;
+const CLEARED_AFTER_MILLISECONDS = 1500;
+const CLEARED_AFTER_TRIES = 20;
+const REMEMBERED_SAVES = 64;
+
+interface Ledger {
+  revision: number;
+  /** The ids of the last saves that were written. */
+  applied: string[];
+}
+
+/** Says whether it wrote, and may add to `applied`. */
+type Work = (applied: string[]) => boolean;
+
+export async function exclusively(work: Work): Promise<boolean> {
+  let outcome: (() => boolean) | undefined;
+  let stuck = { at: "", since: 0, tries: 0 };
+
+  function isCaughtUp(seen: number, revision: number): boolean {
+    const at = `${seen}/${revision}`;
+    if (stuck.at !== at) stuck = { at, since: performance.now(), tries: 0 };
+    const waited = performance.now() - stuck.since;
+    // If the copy makes no progress, localStorage was cleared.
+    const cleared = ++stuck.tries > CLEARED_AFTER_TRIES && waited > CLEARED_AFTER_MILLISECONDS;
+    return seen >= revision || cleared;
+  }
+
+  function turn(ledger: Ledger | undefined, store: IDBObjectStore): void {
+    const { revision = 0, applied = [] } = ledger ?? {};
+    let seen: number;
+    try {
+      seen = Number(localStorage.getItem(REVISION)) || 0;
+      if (!isCaughtUp(seen, revision)) return;
+      const wrote = work(applied);
+      outcome = () => wrote;
+      if (!wrote && seen >= revision) return;
+    } catch (error) {
+      outcome = () => {
+        throw error;
+      };
+      return;
+    }
+    const next = Math.max(seen, revision) + 1;
+    // Of one width, so that raising it needs no room in a full storage.
+    const raised = attempt(() => [localStorage.setItem(REVISION, `${next}`.padStart(12, "0"))]);
+    const record = { revision: raised ? next : seen, applied: applied.slice(-REMEMBERED_SAVES) };
+    store.put(record, REVISION);
+  }
+
+  try {
+    // No timer between the tries, because background tabs stretch timers to a minute.
+    while (!outcome) await transact("revision", "readwrite", REVISION, turn);
+  } catch (error) {
+    if (!outcome && (error as Error | null)?.name === "TimeoutError") throw error;
+  }
+  // Without IndexedDB, a plain compare-then-write is the best there is.
+  return outcome ? outcome() : work([]);
+}

@@ -1,0 +1,40 @@
+// Which tabs are alive. This decides only what is shown as a conflict copy, never what is written.
+import { RESERVED } from "./web.js";
+
+export const thisTab = /* @__PURE__ */ Math.random().toString(36).slice(2);
+
+const PREFIX = `${RESERVED}tab:`;
+const PING_MILLISECONDS = 250;
+let announced = false;
+
+export function announce(): void {
+  if (announced) return;
+  announced = true;
+  let leave: () => void;
+  const arrive = () => {
+    const left = new Promise<void>((resolve) => {
+      leave = resolve;
+    });
+    const channel = new BroadcastChannel(PREFIX + thisTab);
+    channel.onmessage = () => channel.postMessage(0);
+    left.then(() => channel.close());
+    navigator.locks?.request(PREFIX + thisTab, () => left).catch(() => {});
+  };
+  arrive();
+  // A page that holds a lock cannot enter the back/forward cache, and one in it may never return.
+  addEventListener("pagehide", () => leave());
+  addEventListener("pageshow", ({ persisted }) => persisted && arrive());
+}
+
+export async function isAlive(tab: string): Promise<boolean> {
+  if (tab === thisTab) return true;
+  const locks = await navigator.locks?.query().catch(() => {});
+  if (locks) return !!locks.held?.some(({ name }) => name === PREFIX + tab);
+  // A plain-http page has no locks, so ask. A frozen tab does not answer.
+  const channel = new BroadcastChannel(PREFIX + tab);
+  return new Promise<boolean>((resolve) => {
+    channel.onmessage = () => resolve(true);
+    channel.postMessage(0);
+    setTimeout(resolve, PING_MILLISECONDS, false);
+  }).finally(() => channel.close());
+}

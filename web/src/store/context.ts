@@ -1,0 +1,17 @@
+import type { Domain } from "../domain.js";
+import type { Port } from "../runtime.js";
+import type { Backend } from "../storage/backend.js";
+import type { Notices } from "./notices.js";
+import type { Originals } from "./originals.js";
+
+/** What the pieces of one store share. */
+export interface Context {
+  domain: Domain;
+  at: string;
+  backend: Backend;
+  originals: Originals;
+  notices: Notices;
+  port: Port;
+  findDomain(id: string): Domain;
+  read(key: string): Promise<string | null>;
+}

@@ -1,0 +1,60 @@
+// Fetch assets side by side, with progress, and refuse any that is not the one that was bundled.
+import { sha256 } from "@noble/hashes/sha2.js";
+import type { Progress } from "../types.js";
+import type { Asset } from "./python.js";
+
+const REPORT_MILLISECONDS = 50;
+// Taken now, because `fetch` is later replaced by one that hands these downloads to Pyodide.
+const fetchFromNetwork = fetch.bind(globalThis);
+
+export function createDownloader(report: (progress: Progress) => void) {
+  const downloads = new Map<string, Promise<Uint8Array<ArrayBuffer>>>();
+  const progress = { loaded: 0, total: 0 };
+  let reportedAt = 0;
+
+  async function receive(asset: Asset, cache: RequestCache) {
+    const response = await fetchFromNetwork(new URL(asset.file, import.meta.url), { cache });
+    if (!response.ok || !response.body) throw new Error(`HTTP status ${response.status}`);
+    const bytes = new Uint8Array(asset.size);
+    const reader = response.body.getReader();
+    let size = 0;
+    for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
+      if (size + chunk.value.length > asset.size) break;
+      bytes.set(chunk.value, size);
+      size += chunk.value.length;
+      progress.loaded += chunk.value.length;
+      if (progress.loaded === progress.total || Date.now() - reportedAt > REPORT_MILLISECONDS) {
+        reportedAt = Date.now();
+        report(progress);
+      }
+    }
+    reader.cancel();
+    if ((await digest(bytes)) === asset.sha256) return bytes;
+    progress.loaded -= size;
+  }
+
+  async function download(asset: Asset) {
+    progress.total += asset.size;
+    try {
+      // A name has one content, so any cached copy will do, unless a broken deploy was cached.
+      const bytes =
+        (await receive(asset, "force-cache").catch(() => {})) ?? (await receive(asset, "reload"));
+      if (!bytes) throw new Error("it is not the file that was bundled");
+      return bytes;
+    } catch (cause) {
+      throw new Error(`${asset.file}: ${(cause as Error).message}`, { cause });
+    }
+  }
+
+  return (asset: Asset) => {
+    const started = downloads.get(asset.file) ?? download(asset);
+    downloads.set(asset.file, started);
+    return started;
+  };
+}
+
+async function digest(bytes: Uint8Array<ArrayBuffer>): Promise<string> {
+  // A plain-http page has no `crypto.subtle`.
+  const hash = crypto.subtle ? await crypto.subtle.digest("SHA-256", bytes) : sha256(bytes);
+  return Array.from(new Uint8Array(hash), (byte) => byte.toString(16).padStart(2, "0")).join("");
+}

@@ -1,0 +1,63 @@
+// A project's index.js and index.d.ts.
+import { build, type Plugin } from "esbuild";
+import { declarations, ERRORS } from "./declarations.js";
+import { validatorModule } from "./validators.js";
+
+interface Request {
+  /** A copy of web/. */
+  sources: string;
+  /** Stands for the worker's name, which is known later. */
+  worker: string;
+  domains: { id: string; definition: object; schema: object; typeSchema: object }[];
+}
+
+const EXPORTED = [
+  "configure",
+  "createStore",
+  "currentVersion",
+  "onProgress",
+  "portText",
+  "serialize",
+];
+
+// A bundler defines PORTSIDE_ASSETS, and then drops the other branch. That one is spelled so that
+// no bundler takes it for a request to bundle the folder.
+const ASSETS = `typeof PORTSIDE_ASSETS === "string" ? PORTSIDE_ASSETS
+  : String(import.meta.url).replace(/[^/]*([?#].*)?$/, "assets/")`;
+
+export async function buildClient({ sources, worker, domains }: Request) {
+  const validators: Plugin = {
+    name: "validators",
+    setup(on) {
+      on.onResolve({ filter: /^validator:/ }, ({ path }) => ({ path, namespace: "validator" }));
+      on.onLoad({ filter: /./, namespace: "validator" }, ({ path }) => {
+        const domain = domains[Number(path.split(":")[1])] as Request["domains"][number];
+        return { contents: validatorModule(domain.schema), resolveDir: sources };
+      });
+    },
+  };
+  const definitions = domains.map(
+    ({ definition }, index) => `{ ...${JSON.stringify(definition)}, validate: validate${index} }`,
+  );
+  const contents = [
+    'import { createClient } from "./src/client.ts";',
+    `export { ${ERRORS} } from "./src/errors.ts";`,
+    ...domains.map((_, index) => `import validate${index} from "validator:${index}";`),
+    `export const { ${EXPORTED} } =`,
+    `  /* @__PURE__ */ createClient([${definitions}], ${ASSETS}, ${JSON.stringify(worker)});`,
+  ].join("\n");
+  const [built, types] = await Promise.all([
+    build({
+      stdin: { contents, resolveDir: sources },
+      plugins: [validators],
+      bundle: true,
+      format: "esm",
+      target: "es2022",
+      minify: true,
+      write: false,
+      logLevel: "silent",
+    }),
+    declarations(domains, EXPORTED),
+  ]);
+  return { "index.js": built.outputFiles[0]?.text, "index.d.ts": types };
+}

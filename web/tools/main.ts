@@ -1,0 +1,20 @@
+// The steps of `portside bundle` that need Node. Usage: main.js STEP REQUEST.json ANSWER.json
+import { readFile, writeFile } from "node:fs/promises";
+
+const steps: Record<string, () => Promise<(request: never) => unknown>> = {
+  compile: async () => (await import("./toolchain.js")).compile,
+  run: async () => (await import("./run.js")).run,
+  client: async () => (await import("./client.js")).buildClient,
+  compress: async () => (await import("./compress.js")).compress,
+};
+
+const [step, request, answer] = process.argv.slice(2) as [string, string, string];
+try {
+  const perform = await (steps[step] as (typeof steps)[string])();
+  const result = await perform(JSON.parse(await readFile(request, "utf8")) as never);
+  await writeFile(answer, JSON.stringify(result ?? null));
+  process.exit(0);
+} catch (error) {
+  console.error((error as Error).message ?? error);
+  process.exit(1);
+}

@@ -1,0 +1,24 @@
+// Run pyodide-build's py-compile and micropip inside the pinned Pyodide, whatever the host's Python.
+import { loadPyodide } from "pyodide";
+
+interface Request {
+  /** pyodide-build, micropip and what they import, unpacked. */
+  toolchain: string;
+  /** The compiled standard library, once there is one, to start more quickly. */
+  stdlib: string | null;
+  /** The folder that `script` works in. */
+  folder: string;
+  script: string;
+}
+
+export async function compile({ toolchain, stdlib, folder, script }: Request): Promise<void> {
+  const pyodide = await loadPyodide({
+    stdLibURL: stdlib ?? undefined,
+    // Nothing may come from a CDN, and nothing may depend on the clock.
+    packageBaseUrl: folder,
+    env: { SOURCE_DATE_EPOCH: "1000000000", PYTHONHASHSEED: "0" },
+  });
+  pyodide.mountNodeFS("/toolchain", toolchain);
+  pyodide.mountNodeFS("/work", folder);
+  await pyodide.runPythonAsync(script);
+}

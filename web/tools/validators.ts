@@ -1,0 +1,42 @@
+// A live schema as a module for the page: Ajv's precompiled output, which needs no eval.
+import { _, Ajv, str } from "ajv";
+import standalone from "ajv/dist/standalone/index.js";
+
+const RUNTIME = {
+  'require("ajv/dist/runtime/equal").default': "helpers.equal",
+  'require("ajv/dist/runtime/ucs2length").default': "helpers.codePoints",
+};
+
+export function validatorModule(schema: object): string {
+  const ajv = new Ajv({
+    code: { source: true, esm: true },
+    strict: false,
+    meta: false,
+    validateSchema: false,
+    // Otherwise every object has the required property "constructor".
+    ownProperties: namesAnInheritedProperty(schema),
+    logger: false,
+  });
+  // Ajv's own take quadratic time or miss "__proto__", and misjudge large numbers.
+  ajv.removeKeyword("uniqueItems").addKeyword({
+    keyword: "uniqueItems",
+    type: "array",
+    error: { message: "must not repeat an item" },
+    code: (cxt) => cxt.schema && cxt.fail(_`helpers.repeats(${cxt.data})`),
+  });
+  ajv.removeKeyword("multipleOf").addKeyword({
+    keyword: "multipleOf",
+    type: "number",
+    error: { message: ({ schemaCode }) => str`must be a multiple of ${schemaCode}` },
+    code: (cxt) => cxt.fail(_`${cxt.data} % ${cxt.schemaCode}`),
+  });
+  let code = standalone(ajv, ajv.compile(schema));
+  for (const [required, helper] of Object.entries(RUNTIME))
+    code = code.replaceAll(required, helper);
+  return `import * as helpers from "./tools/equal.ts";\n${code}`;
+}
+
+function namesAnInheritedProperty(schema: object): boolean {
+  const text = JSON.stringify(schema);
+  return Object.getOwnPropertyNames(Object.prototype).some((name) => text.includes(`"${name}"`));
+}
