@@ -1,0 +1,109 @@
+"""The worker's entry point. Only text crosses it: a line of JSON, and then the ported document."""
+
+import gc
+import importlib
+import json
+import sys
+import traceback
+import zipimport
+from collections.abc import Iterable
+from importlib.machinery import ModuleSpec
+from pathlib import Path
+from typing import Any
+
+from . import runner
+from .chain import Chain
+from .errors import PortingError
+from .results import Result
+
+EXTRAS = "_portside_extras"
+"""In site-packages: `stdlib.zip` has modules that fixtures need, `deferred.txt` names the rest."""
+
+_modules: dict[str, str] = {}
+_missed: list[str] = []
+
+
+class _NotFetchedError(BaseException):
+    """Not an ImportError, which a porter might catch to take another path."""
+
+
+class _LeanFinder:
+    """The last finder, asked only about modules that the lean start does not have."""
+
+    def __init__(self, folder: Path) -> None:
+        self._archive = folder / "stdlib.zip"
+        self._deferred = frozenset((folder / "deferred.txt").read_text().split())
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
+        if name in self._deferred:
+            _missed.append(name)  # Noted, in case a bare `except` swallows the error.
+            raise _NotFetchedError(name)
+        package = self._archive.joinpath(*name.split(".")[:-1])
+        return zipimport.zipimporter(str(package)).find_spec(name)
+
+
+def start(modules: str, lean: bool) -> None:
+    _modules.update(json.loads(modules))
+    if lean:
+        sys.meta_path.append(_LeanFinder(Path(__file__).parent.parent / EXTRAS))
+    # Documents have no cycles, so collecting while one is parsed only costs time.
+    gc.freeze()
+    gc.set_threshold(1_000_000)
+
+
+def run(request: str, text: str) -> str | None:
+    """None if the job needs a module that has not been fetched."""
+    try:
+        outcome, ported = answer(json.loads(request), text, _modules)
+    except BaseException:
+        if not _missed:
+            raise
+    return None if _missed else f"{json.dumps(outcome)}\n{ported}"
+
+
+def answer(request: dict[str, Any], text: str, modules: dict[str, str]) -> tuple[Any, str]:
+    """The outcome as web/src/worker/protocol.ts has it, and the text if it changed."""
+
+    def load(domain: str) -> Chain:
+        chain: Chain = importlib.import_module(modules[domain]).chain
+        return chain
+
+    pending = [(pointer, load(domain)) for domain, pointer in request.get("parts", ())]
+
+    def find_parts(chain: Chain, document: Any) -> Iterable[tuple[str, Chain]]:
+        asked, pending[:] = pending[:], []  # They are the top document's, which asks first.
+        return asked
+
+    try:
+        result = runner.port_text(load(request["domain"]), text, request["at"], find_parts)
+    except PortingError as error:
+        return _refusal(error), ""
+    return _success(result), result.text if result.changed else ""
+
+
+def _success(result: Result) -> dict[str, Any]:
+    return {
+        "status": "ready",
+        "fromVersion": result.from_version,
+        "issues": [issue.to_json() for issue in result.issues],
+        "lossy": result.lossy,
+        "parts": [
+            _success(part.result) if part.result else part.error and _refusal(part.error)
+            for part in result.parts
+        ],
+    }
+
+
+def _refusal(error: PortingError) -> dict[str, Any]:
+    fields = {_camel_case(name): value for name, value in error.to_json().items()}
+    if error.__cause__:
+        # Without the exception's own text, which the message has already, cut short.
+        frames = traceback.walk_tb(error.__cause__.__traceback__)
+        lines = [f"{f.f_code.co_filename}:{line} in {f.f_code.co_name}" for f, line in frames]
+        fields["cause"] = "\n".join([*lines[-10:], type(error.__cause__).__name__])
+    return fields
+
+
+def _camel_case(name: str) -> str:
+    first, *rest = name.split("_")
+    return first + "".join(map(str.capitalize, rest))

@@ -1,0 +1,7 @@
+from ..project import ProjectError
+
+
+class BundleError(ProjectError):
+    """The bundle cannot be built. The message says what to do."""
+
+    exit_status = 1

@@ -1,0 +1,81 @@
+"""The npm package around the assets: the client, its types, the adapters and package.json."""
+
+import json
+import shutil
+from pathlib import Path
+from typing import Any
+
+from .. import pointers
+from ..chain import Chain
+from ..project import Project
+from ..stamps import Field
+from .cache import cached, digest
+from .node import Node
+
+FORMAT = {"format": "portside-bundle", "version": 1}
+_WORKER = "PORTSIDE_WORKER_FILE"
+_PEERS = {"react": ">=18", "zustand": ">=4.5", "vite": ">=5"}
+
+
+def build_client(project: Project, node: Node) -> Path:
+    """A folder with index.js and index.d.ts, which depend on the stamps and live schemas alone."""
+    domains = [_describe(chain) for chain in project.chains.values()]
+
+    def make(folder: Path) -> None:
+        request = {"sources": node.sources, "worker": _WORKER, "domains": domains}
+        for name, text in node.run("client", request, "building index.js").items():
+            (folder / name).write_bytes(text.encode())
+
+    return cached(node.sources / "clients" / digest(json.dumps(domains)), make)
+
+
+def write_package(folder: Path, project: Project, node: Node, client: Path, worker: str) -> None:
+    shutil.copytree(node.built / "package", folder, dirs_exist_ok=True)
+    shutil.copyfile(client / "index.d.ts", folder / "index.d.ts")
+    index = (client / "index.js").read_bytes().replace(_WORKER.encode(), worker.encode())
+    (folder / "index.js").write_bytes(index)
+
+    exports: dict[str, Any] = {}
+    for name in sorted(path.stem for path in folder.glob("*.js")):
+        entry = {"types": f"./{name}.d.ts", "default": f"./{name}.js"}
+        exports |= {"." if name == "index" else f"./{name}": entry, f"./{name}.js": entry}
+    manifest = {
+        "name": project.package.lower().replace("_", "-").strip("-"),
+        "version": "0.0.0",
+        "description": "Porters for the browser. Made by `portside bundle`: do not edit.",
+        "private": True,
+        "type": "module",
+        "sideEffects": False,
+        "types": "./index.d.ts",
+        "exports": {**exports, "./assets/*": "./assets/*", "./package.json": "./package.json"},
+        "peerDependencies": _PEERS,
+        "peerDependenciesMeta": {name: {"optional": True} for name in _PEERS},
+        "portside": FORMAT,
+    }
+    (folder / "package.json").write_text(json.dumps(manifest, indent=2) + "\n")
+
+
+def _describe(chain: Chain) -> dict[str, Any]:
+    definition = {
+        "id": chain.id,
+        "stamp": chain.stamp.to_json(),
+        "floor": chain.min_supported_version,
+        "current": chain.current_version,
+    }
+    return {
+        "id": chain.id,
+        "definition": definition,
+        "schema": chain.schema.portable,
+        "typeSchema": _with_optional_stamp(chain),
+    }
+
+
+def _with_optional_stamp(chain: Chain) -> dict[str, Any]:
+    """`save` writes the stamp, so the app's documents need not have it."""
+    root: dict[str, Any] = json.loads(json.dumps(chain.schema.draft7))
+    for pointer in chain.stamp.pointers if isinstance(chain.stamp, Field) else ():
+        *parents, name = pointers.split(pointer)
+        holder = pointers.get(root, [word for parent in parents for word in ("properties", parent)])
+        if isinstance(holder, dict) and name in holder.get("required", ()):
+            holder["required"].remove(name)
+    return root

@@ -1,0 +1,96 @@
+"""Compile to bytecode with pyodide-build, and freeze a lock file with micropip."""
+
+import json
+import tempfile
+import zipfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from .archives import Wheel, pack, read_wheel, unpack
+from .cache import cache_root, cached, digest
+from .dependencies import Downloader, Target
+from .errors import BundleError
+from .node import Node, Progress
+
+_TOOLS = (
+    "pyodide-build==0.39.2",
+    "micropip==0.11.1",
+    "click==8.5.1",
+    "markdown-it-py==4.4.0",
+    "mdurl==0.1.2",
+    "packaging==26.4",
+    "platformdirs==4.16.0",
+    "pygments==2.21.1",
+    "rich==15.0.0",
+)
+_SCRIPT = Path(__file__).with_name("in_pyodide.py")
+
+
+class Toolchain:
+    def __init__(self, node: Node, progress: Progress) -> None:
+        self._node = node
+        self._progress = progress
+        self.target = Target(json.loads((node.pyodide / "pyodide-lock.json").read_bytes())["info"])
+        version = json.loads((node.pyodide / "package.json").read_bytes())["version"]
+        self.cache = cache_root() / f"pyodide-{version}-{digest(*_TOOLS)}"
+        self._tools = cached(self.cache / "toolchain", self._unpack_tools)
+        self._stdlib: Path | None = None
+        self.stdlib = self._stdlib = (
+            cached(self.cache / "stdlib", self._compile_stdlib) / "stdlib.zip"
+        )
+
+    def compile(self, wheels: Sequence[Wheel]) -> list[Wheel]:
+        def make(folder: Path) -> None:
+            self._progress(f"Compiling {', '.join(w.name.partition('-')[0] for w in wheels)}")
+            self._run(folder, wheels)
+
+        key = digest(*(wheel.data for wheel in wheels))
+        return _compiled(cached(self.cache / "wheels" / key, make))
+
+    def compile_and_freeze(self, wheel: Wheel, others: Sequence[Wheel]) -> tuple[Wheel, Any]:
+        """`wheel` as bytecode, and the lock file for it and the `others`, which are compiled."""
+        with tempfile.TemporaryDirectory() as scratch:
+            folder = Path(scratch)
+            _write(folder / "compiled", others)
+            self._run(folder, [wheel])
+            return _compiled(folder)[0], json.loads((folder / "lock.json").read_bytes())
+
+    def _run(self, folder: Path, archives: Sequence[Wheel]) -> None:
+        _write(folder / "source", archives)
+        script = _SCRIPT.read_text(encoding="utf-8") + "\nawait main()"
+        request = {
+            "toolchain": self._tools,
+            "stdlib": self._stdlib,
+            "folder": folder,
+            "script": script,
+        }
+        self._node.run("compile", request, "compiling and installing the wheels in Pyodide")
+
+    def _unpack_tools(self, folder: Path) -> None:
+        self._progress("Downloading pyodide-build and micropip (once)")
+        if complaint := Downloader(self.target, self._progress).download(folder, *_TOOLS):
+            raise BundleError(f"downloading pyodide-build and micropip failed: {complaint}")
+        for wheel in list(folder.glob("*.whl")):
+            with zipfile.ZipFile(wheel) as archive:
+                archive.extractall(folder)
+            wheel.unlink()
+
+    def _compile_stdlib(self, folder: Path) -> None:
+        self._progress("Compiling the standard library to bytecode (once)")
+        self._run(folder, [read_wheel(self._node.pyodide / "python_stdlib.zip")])
+        compiled = folder / "source/python_stdlib.zip"
+        (folder / "stdlib.zip").write_bytes(pack(unpack(compiled.read_bytes()), deflate=True))
+        compiled.unlink()
+
+
+def _write(folder: Path, archives: Sequence[Wheel]) -> None:
+    folder.mkdir()
+    for archive in archives:
+        (folder / archive.name).write_bytes(archive.data)
+
+
+def _compiled(folder: Path) -> list[Wheel]:
+    """Packed again, because py-compile writes the time into its archives."""
+    paths = sorted((folder / "source").glob("*.whl"))
+    return [Wheel(path.name, pack(unpack(path.read_bytes()))) for path in paths]

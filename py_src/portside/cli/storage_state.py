@@ -1,0 +1,5 @@
+from .commands import Commands
+
+
+def register(commands: Commands) -> None:
+    pass
