@@ -39,10 +39,8 @@ async function show(draft) {
       .then(() => say("Saved."))
       .catch((error) => say(`Not saved: ${error.message}`))
       .then(compare);
-  const tiles = [];
-  for (const index of draft.document.dashboards[0]?.modules.keys() ?? []) {
-    tiles.push(await moduleTile(draft, index, save));
-  }
+  const modules = draft.document.dashboards[0]?.modules ?? [];
+  const tiles = await Promise.all(modules.map((_, index) => moduleTile(draft, index, save)));
   byId("title").textContent = draft.wrapper.metadata?.title ?? draft.key;
   byId("dashboard").replaceChildren(...tiles);
   const [from, to] = [draft.fromVersion, currentVersion("session")];

@@ -1,6 +1,6 @@
 import type { Issue, MissingDraft, ReadyDraft } from "../types.js";
 import { type Item, NoticeView } from "./notice-view.js";
-import { settledCopies } from "./offers.js";
+import { openConflicts } from "./offers.js";
 import { type NoticeOptions, stringsOf, titleOf } from "./options.js";
 import { showRecovery } from "./recovery.js";
 import { describeIssues } from "./words.js";
@@ -12,9 +12,8 @@ interface Source {
   draft: OpenDraft;
   options: NoticeOptions;
   stop: () => void;
-  /** Issues are only ever appended, so a count says which ones. */
-  issuesDismissed: number;
-  issuesAcknowledged: number;
+  /** Each as JSON, since the store may report an equal issue again. */
+  issuesDismissed: Set<string>;
   unsavedDismissed: boolean;
   conflictsDismissed: boolean;
   /** Whether a conflict copy became a draft that the app has not been told about. */
@@ -45,8 +44,7 @@ function follow(draft: OpenDraft): Source {
   const source: Source = {
     draft,
     options: {},
-    issuesDismissed: 0,
-    issuesAcknowledged: 0,
+    issuesDismissed: new Set(),
     unsavedDismissed: false,
     conflictsDismissed: false,
     separateDraft: false,
@@ -102,9 +100,9 @@ function report(opens: Source[]) {
   const strings = stringsOf(options);
   const issues: Issue[] = [];
   for (const open of opens) {
-    const known = new Set(issues.map((issue) => JSON.stringify(issue)));
-    for (const issue of issuesOf(open.draft).slice(open.issuesDismissed)) {
-      if (!known.has(JSON.stringify(issue))) issues.push(issue);
+    const known = new Set([...open.issuesDismissed, ...issues.map(spell)]);
+    for (const issue of issuesOf(open.draft)) {
+      if (!known.has(spell(issue))) issues.push(issue);
     }
   }
   const items: Item[] = [];
@@ -136,18 +134,15 @@ async function review(source: Source): Promise<void> {
 }
 
 function acknowledge(): void {
-  for (const source of shown) {
-    const { draft } = source;
-    if (draft.status !== "ready" || draft.issues.length === source.issuesAcknowledged) continue;
-    source.issuesAcknowledged = draft.issues.length;
-    draft.acknowledge();
+  for (const { draft } of shown) {
+    if (draft.status === "ready" && draft.issues.length) draft.acknowledge();
   }
 }
 
 function dismiss(): void {
   acknowledge();
   for (const source of shown) {
-    source.issuesDismissed = issuesOf(source.draft).length;
+    source.issuesDismissed = new Set(issuesOf(source.draft).map(spell));
     source.unsavedDismissed = isUnsaved(source.draft);
     source.conflictsDismissed = true;
     source.separateDraft = false;
@@ -159,12 +154,16 @@ function issuesOf(draft: OpenDraft): Issue[] {
   return draft.status === "ready" ? draft.issues : [];
 }
 
+function spell(issue: Issue): string {
+  return JSON.stringify(issue);
+}
+
 function isUnsaved(draft: OpenDraft): boolean {
   return draft.status === "ready" && !draft.persisted;
 }
 
 function conflictsOf({ draft, conflictsDismissed }: Source) {
-  return conflictsDismissed ? [] : draft.conflicts.filter((copy) => !settledCopies.has(copy));
+  return conflictsDismissed ? [] : openConflicts(draft);
 }
 
 function title({ draft, options }: Source): string {

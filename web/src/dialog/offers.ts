@@ -22,8 +22,12 @@ const FAILURES = {
 
 const DETAILS_LENGTH = 4000;
 
-/** Conflict copies that the user has dealt with. An open draft goes on listing them. */
-export const settledCopies = new WeakSet<Copy>();
+/** The ids of copies that the user has dealt with. An open draft goes on listing them. */
+const settledCopies = new Set<string>();
+
+export function openConflicts(draft: { conflicts: Copy[] }): Copy[] {
+  return draft.conflicts.filter(({ id }) => !settledCopies.has(id));
+}
 
 export function isFailed<T, D>(draft: Draft<T, D>): draft is FailedDraft<T, D> {
   return draft.status !== "ready" && draft.status !== "missing";
@@ -77,7 +81,7 @@ export class Offers<T, D> {
     const { card, strings } = this;
     const discard = async (): Promise<void> => {
       await this.store.discardCopy(copy);
-      settledCopies.add(copy);
+      settledCopies.add(copy.id);
       this.choose("discarded", strings.discarded);
     };
     card.show({
@@ -108,7 +112,7 @@ export class Offers<T, D> {
 
   private async openCopy(copy: Copy): Promise<void> {
     const draft = await this.store.openCopy(copy);
-    settledCopies.add(copy);
+    settledCopies.add(copy.id);
     await this.opened(draft);
   }
 

@@ -1,7 +1,7 @@
 import type { Draft, FailureStatus, Store } from "../types.js";
 import type { Card } from "./card.js";
 import { button, element, mount } from "./dom.js";
-import { isFailed, Offers, settledCopies } from "./offers.js";
+import { isFailed, Offers, openConflicts } from "./offers.js";
 import { type RecoveryOptions, stringsOf } from "./options.js";
 import type { Outcome, RecoveryOutcome } from "./outcomes.js";
 
@@ -40,7 +40,7 @@ async function recover<T, D>(
   const outcomes: RecoveryOutcome<T, D>[] = [];
   for (const draft of drafts) {
     const undecided = { key: draft.key, choice: "kept", downloaded: false } as const;
-    const copies = draft.conflicts.filter((copy) => !settledCopies.has(copy));
+    const copies = openConflicts(draft);
     const outcome = { ...undecided, conflicts: copies.map((copy) => ({ ...undecided, copy })) };
     if (isFailed(draft)) await offer(outcome).showFailure(draft);
     for (const conflict of outcome.conflicts) offer(conflict).showConflict(conflict.copy);
