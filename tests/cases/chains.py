@@ -62,6 +62,7 @@ CHAINS = {
         _chain("pairs", Field("/major", "/minor", labels=_PAIRS), [unchanged] * 2),
         _chain("strings", Field("/version", labels=_STRINGS), [unchanged] * 2),
         _chain("envelope", Envelope("chart"), [unchanged] * 2),
+        Chain(id="listed", stamp=Field("/0/version"), schema={"type": "array"}),
         _chain("young", Envelope("chart"), []),
         _chain("twelve", Field("/version"), map(_leave_trace, range(12))),
         _chain("faulty", Field("/version", missing=0), [misbehave], identity=["/id"]),

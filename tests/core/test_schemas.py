@@ -5,6 +5,10 @@ import pytest
 from portside import ChainError, Schema
 
 DRAFT4 = "http://json-schema.org/draft-04/schema#"
+UNTRANSLATABLE = [
+    *(r"(a)\1", "(?i)a", "(?<=a+)b", r"a\Z", "a++", "a{,3}", "[[:alpha:]]"),
+    *(r"\p{Nope}", "[b-a]", "(a", "[a", r"\u{110000}"),
+]
 
 
 def problems(source, document):
@@ -32,11 +36,9 @@ def tagged(kind, **properties):
         ({"properties": {"a": {"required": True}}}, "at /properties/a/required"),
         ({"items": [{}]}, "at /items"),
         ({"const": {1}}, "is a set"),
+        ({"$id": "http://[x"}, "not a URI"),
         ([], "not a valid schema"),
-        *(
-            ({"pattern": pattern}, "the pattern .* is not supported")
-            for pattern in r"(a)\1 (?i)a (?<=a+)b a\Z \p{Nope} [b-a] a++ (a [a \u{110000}".split()  # noqa: SIM905
-        ),
+        *(({"pattern": pattern}, "the pattern .* is not supported") for pattern in UNTRANSLATABLE),
     ],
 )
 def test_refused_schemas(source, message):
@@ -93,6 +95,15 @@ def test_an_empty_pattern_matches_every_name():
 def test_repeated_items_are_found_wherever_they_are():
     assert problems({"uniqueItems": True}, [[1], [True], [1]]) != []
     assert problems({"uniqueItems": True}, [{"n": n % 30_000} for n in range(30_001)]) != []
+
+
+@pytest.mark.parametrize("names", ["ab", "ba"])
+def test_dependencies_of_both_kinds_together(names):
+    rules = {"a": {"id": "#rule", "required": ["c"]}, "b": ["c"]}
+    dependencies = {name: rules[name] for name in names}
+    source = {"$schema": DRAFT4, "dependencies": dependencies, "items": {"$ref": "#rule"}}
+    documents = [{"a": 1, "b": 1, "c": 1}, {"a": 1}, {"b": 1}, [{}]]
+    assert [not problems(source, d) for d in documents] == [True, False, False, False]
 
 
 def test_a_long_line_of_references():

@@ -61,7 +61,7 @@ def _cell(old):
         }
     source = _joined(old["source"])
     if kind == "heading":
-        source = f"{'#' * old['level']} {' '.join(source.splitlines())}"
+        source = f"{'#' * int(old['level'])} {' '.join(source.splitlines())}"
     kind = "raw" if kind == "raw" else "markdown"
     return {"cell_type": kind, "metadata": metadata, "source": source}
 

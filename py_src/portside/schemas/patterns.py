@@ -34,6 +34,7 @@ _ESCAPE = (
 _CLASS_ITEM = re.compile(rf"({_ESCAPE}|.)(?:-({_ESCAPE}|.))?", re.DOTALL)
 _TOKEN = re.compile(
     rf"""(?P<assertion>\$|\\[bB])
+    |(?P<foreign>\[\^?\[:\w+:\]|\{{,[0-9]+\}})  # Python or Rust would not read these literally.
     |(?P<set>\[(?:\\.|[^\]\\])*\])
     |(?P<named>\(\?P?<[A-Za-z_$][\w$]*>)
     |(?P<quantifier>(?:[*+?]|\{{[0-9]+(?:,[0-9]*)?\}})\??)
@@ -49,7 +50,7 @@ def portable_pattern(pattern: str) -> str:
     try:
         result = "".join(_pieces(pattern)) or "(?:)"  # jsonschema overlooks an empty pattern.
         re.compile(result)
-    except (ValueError, OverflowError, re.error) as error:
+    except (ValueError, OverflowError, RecursionError, re.error) as error:
         reason = error.msg if isinstance(error, re.error) else error
         raise ChainError(
             f"the pattern {pattern!r} is not supported ({reason}): use JavaScript's syntax without "
@@ -64,7 +65,7 @@ def _pieces(pattern: str) -> list[str]:
     groups: list[str] = []
     for match in _TOKEN.finditer(pattern):
         kind, text = match.lastgroup, match.group()
-        if kind == "unknown":
+        if kind in ("unknown", "foreign"):
             raise ValueError(f"unexpected {text!r} at position {match.start()}")
         if kind == "quantifier" and not repeatable:
             raise ValueError(f"nothing to repeat at position {match.start()}")

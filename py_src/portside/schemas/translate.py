@@ -2,23 +2,17 @@
 
 from collections.abc import Callable
 from functools import cache
-from typing import Any, Literal
+from typing import Any
 from urllib.parse import quote, unquote
 
 from referencing import Registry, Resource
 from referencing.exceptions import Unresolvable
-from referencing.jsonschema import specification_with
 
-from .. import pointers, values
-from ..errors import ChainError, InvalidValueError, shorten
+from .. import values
+from ..errors import ChainError, InvalidValueError
+from .dialects import URIS, Dialect, check_against_metaschema, dialect_of, specification_of
 from .subschemas import DRAFT7, DefinitionNames, map_subschemas, reject_endless_references
 
-Dialect = Literal[4, 7, 2020]
-_URIS: dict[Dialect, str] = {
-    4: "http://json-schema.org/draft-04/schema#",
-    7: DRAFT7,
-    2020: "https://json-schema.org/draft/2020-12/schema",
-}
 _BASE = "file:///"
 
 _SHARED = {
@@ -60,18 +54,21 @@ class _Translator:
     def __init__(self, source: Any, read_file: Callable[[str], Any]) -> None:
         self._source = source
         self._read_file = read_file
-        self._dialect = _dialect(source, default=2020)
-        self._specification = specification_with(_URIS[self._dialect])
+        self._dialect = dialect_of(source, default=2020)
+        self._specification = specification_of(self._dialect)
         self._references = {id(source): "#"}
         # Translated one after another: a long line of references would exhaust the stack.
         self._targets: list[tuple[str, Any]] = []
         self._names = DefinitionNames()
 
     def translate(self, name: str) -> dict[str, Any]:
-        _check_against_metaschema(self._source, self._dialect)
+        check_against_metaschema(self._source, self._dialect)
         root, uri = self._specification.create_resource(self._source), _BASE + quote(name)
         registry: Registry[Any] = Registry(retrieve=cache(self._retrieve))  # type: ignore[call-arg]
-        resolver = registry.with_resource(uri, root).crawl().resolver(uri)
+        try:
+            resolver = registry.with_resource(uri, root).crawl().resolver(uri)
+        except ValueError as error:
+            raise ChainError(f"it has an $id that is not a URI: {error}") from None
         body = self._subschema(self._source, resolver)
         if "$ref" in body:
             body = {"allOf": [body]}  # Draft 7 ignores whatever stands beside a reference.
@@ -86,12 +83,12 @@ class _Translator:
             raise ChainError(f"nothing is fetched, so copy {uri} into the package")
         contents = self._read_file(unquote(uri.removeprefix(_BASE)))
         self._require_same_dialect(contents)
-        _check_against_metaschema(contents, self._dialect)
+        check_against_metaschema(contents, self._dialect)
         return self._specification.create_resource(contents)
 
     def _require_same_dialect(self, schema: Any) -> None:
-        if _dialect(schema, default=self._dialect) != self._dialect:
-            raise ChainError(f"$schema must be the same throughout: use {_URIS[self._dialect]}")
+        if dialect_of(schema, default=self._dialect) != self._dialect:
+            raise ChainError(f"$schema must be the same throughout: use {URIS[self._dialect]}")
 
     def _subschema(self, schema: Any, resolver: Any) -> dict[str, Any]:
         if isinstance(schema, dict):
@@ -125,7 +122,7 @@ class _Translator:
             return self._schema(target.contents, resolver)
         if id(target.contents) not in self._references:
             # The metaschema does not look under unknown keywords, where a target may be.
-            _check_against_metaschema(target.contents, self._dialect)
+            check_against_metaschema(target.contents, self._dialect)
             name = self._names.new(unquote(reference).rpartition("/")[2].removesuffix(".json"))
             self._references[id(target.contents)] = f"#/definitions/{name}"
             self._targets.append((name, target))
@@ -178,48 +175,3 @@ def _unportable_keywords(schema: dict[str, Any], dialect: Dialect) -> list[str]:
         if "contains" in schema and "maxContains" in schema:
             found.append("maxContains")
     return found
-
-
-def _dialect(schema: Any, default: Dialect) -> Dialect:
-    if not isinstance(schema, dict) or "$schema" not in schema:
-        return default
-    for dialect, uri in _URIS.items():
-        if (
-            str(schema["$schema"]).rstrip("#").partition(":")[2]
-            == uri.rstrip("#").partition(":")[2]
-        ):
-            return dialect
-    raise ChainError(f"$schema {schema['$schema']!r} is not supported: use draft 4, 7 or 2020-12")
-
-
-def _without_empty_tuples(value: Any) -> Any:
-    """The metaschemas forbid an empty tuple, but Zod writes one and its meaning is plain."""
-    if isinstance(value, list):
-        return [_without_empty_tuples(item) for item in value]
-    if not isinstance(value, dict):
-        return value
-    return {
-        word: [{}]
-        if word in ("items", "prefixItems") and rule == []
-        else _without_empty_tuples(rule)
-        for word, rule in value.items()
-    }
-
-
-def _check_against_metaschema(schema: Any, dialect: Dialect) -> None:
-    if isinstance(schema, dict):
-        schema = {**_without_empty_tuples(schema), "$schema": _URIS[dialect]}
-        try:
-            import jsonschema_rs
-
-            if jsonschema_rs.meta.is_valid(schema):
-                return
-        except (ImportError, ValueError):
-            pass
-    import jsonschema
-
-    validator = jsonschema.validators.validator_for({"$schema": _URIS[dialect]})
-    error = jsonschema.exceptions.best_match(validator(validator.META_SCHEMA).iter_errors(schema))
-    if error is not None:
-        where = pointers.join(error.absolute_path) or "the top level"
-        raise ChainError(f"it is not a valid schema at {where}: {shorten(error.message, 160)}")
