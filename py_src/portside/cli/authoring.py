@@ -1,0 +1,113 @@
+"""The commands that write a porter project. Those that guard it are in guard.py."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from ..project import Project
+from . import fuzz, guard
+from .commands import Commands
+from .guard import add_base, show
+
+
+def register(commands: Commands) -> None:
+    parser = commands.add_parser("init", help="make a porter project")
+    parser.add_argument("folder", metavar="DIR", nargs="?", help="default: the current folder")
+    parser.add_argument("--package", default="app_porters", help="default: app_porters")
+    parser.set_defaults(run=_init)
+
+    parser = commands.add_parser("new", help="register a domain")
+    parser.add_argument("domain", metavar="DOMAIN")
+    parser.add_argument("--schema", metavar="FILE", type=Path, help="what the app stores today")
+    parser.add_argument("--jtd", action="store_true", help="the schema is JSON Type Definition")
+    parser.add_argument(
+        "--version", metavar="N", type=int, default=0, help="the version that users already have"
+    )
+    stamps = parser.add_mutually_exclusive_group()
+    stamps.add_argument("--stamp", metavar="POINTER", default="/version", help="default: /version")
+    stamps.add_argument("--envelope", metavar="FORMAT", help="keep the version in an envelope")
+    parser.set_defaults(run=_new)
+
+    parser = commands.add_parser("bump", help="freeze the shipped schema and start the next step")
+    parser.add_argument("domain", metavar="DOMAIN")
+    parser.add_argument("--label", help="how documents spell the new version, such as 4.6")
+    add_base(parser)
+    parser.set_defaults(run=_bump)
+
+    for name, run, purpose in (
+        ("record", _record, "write the golden outputs and issues of new fixtures and steps"),
+        ("lock", _lock, "write portside.lock from the project's files"),
+        ("types", _types, "write a TypedDict for each version"),
+    ):
+        parser = commands.add_parser(name, help=purpose)
+        parser.add_argument("domain", metavar="DOMAIN", nargs="?", help="default: all")
+        parser.set_defaults(run=run)
+    add_base(commands.choices["record"])
+
+    parser = commands.add_parser("export", help="take over the live schemas that the app exports")
+    parser.set_defaults(run=_export)
+
+    guard.register(commands)
+    fuzz.register(commands)
+
+
+def _init(options: argparse.Namespace) -> int:
+    from ..history.init import init
+
+    scaffold = init(Path(options.project, options.folder or ""), options.package)
+    return show(scaffold.written, scaffold.advice)
+
+
+def _new(options: argparse.Namespace) -> int:
+    from ..history.new import new
+
+    scaffold = new(
+        Project(options.project),
+        options.domain,
+        options.schema,
+        options.version,
+        stamp=options.stamp,
+        envelope=options.envelope,
+        jtd=options.jtd,
+    )
+    return show(scaffold.written, scaffold.advice)
+
+
+def _bump(options: argparse.Namespace) -> int:
+    from ..history.bump import bump
+
+    scaffold = bump(Project(options.project), options.domain, options.base, options.label)
+    return show(scaffold.written, scaffold.advice)
+
+
+def _record(options: argparse.Namespace) -> int:
+    from ..history.goldens import record
+
+    project = Project(options.project)
+    recording = record(project, options.domain, options.base)
+    advice = "Review these files: once merged, they are what the porter must give."
+    show(recording.written, [advice if recording.written else "No golden file changed."])
+    for finding in recording.findings:
+        print(finding.describe(project.root), file=sys.stderr)
+    return int(bool(recording.findings))
+
+
+def _lock(options: argparse.Namespace) -> int:
+    from ..history.lock import LOCK_NAME, lock
+
+    project = Project(options.project)
+    lock(project, options.domain)
+    return show([project.root / LOCK_NAME])
+
+
+def _types(options: argparse.Namespace) -> int:
+    from ..history.typed_dicts import write_types
+
+    return show(write_types(Project(options.project), options.domain))
+
+
+def _export(options: argparse.Namespace) -> int:
+    from ..history.exports import export
+
+    written = export(Project(options.project))
+    return show(written, ["Run `portside check`." if written else "No live schema changed."])

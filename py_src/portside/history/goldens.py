@@ -1,0 +1,82 @@
+"""`portside record`: write what the porters give, for people to review."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ..errors import PortingError
+from ..project import Fixture, Project, ProjectError, find_fixtures, run_fixture
+from ..project.contract import fixture_findings, step_findings
+from ..project.findings import Finding
+from ..project.fixtures import read_json
+from . import fingerprints
+from .comparison import compare
+from .files import write_json
+from .lock import update_lock
+from .snapshot import DomainState, running_porters, take_snapshot
+
+
+@dataclass(frozen=True)
+class Recording:
+    written: list[Path] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+    """What could not be recorded, or is still missing."""
+
+
+def record(project: Project, domain: str | None = None, base: str | None = None) -> Recording:
+    """Golden files that the base has are never touched: that takes `portside amend`."""
+    recording, changed = Recording(), []
+    with compare(project, base) as comparison:
+        for state in comparison.head.require(domain):
+            assert state.chain is not None
+            old = comparison.shipped.get(state.id)
+            shipped = old.files if old else {}
+            for fixture in find_fixtures(state.chain):
+                if f"v{fixture.version}/fixtures/{fixture.after.name}" not in shipped:
+                    _record_fixture(fixture, recording)
+            recording.findings.extend(_incomplete(state))
+            if domain or state.files != shipped:
+                changed.append(state.id)
+    snapshot = take_snapshot(project)
+    update_lock(project, snapshot, [snapshot.domains[id] for id in changed])
+    return recording
+
+
+def golden_files(fixture: Fixture) -> dict[Path, Any]:
+    """What the porter gives now, for each of the fixture's files that says something else."""
+    with running_porters():
+        outcome = run_fixture(fixture.chain, fixture.version, read_json(fixture.before))
+    wanted = {fixture.after: outcome.document}
+    if outcome.issues or fixture.issues.exists():
+        wanted[fixture.issues] = outcome.issues
+    return {
+        path: value
+        for path, value in wanted.items()
+        if not path.exists()
+        or fingerprints.of_json(path.read_bytes()) != fingerprints.of_value(value)
+    }
+
+
+def write_goldens(files: dict[Path, Any]) -> list[Path]:
+    for path, value in files.items():
+        if value == [] and path.name.endswith(".issues.json"):
+            path.unlink()
+        else:
+            write_json(path, value)
+    return list(files)
+
+
+def _record_fixture(fixture: Fixture, recording: Recording) -> None:
+    try:
+        recording.written.extend(write_goldens(golden_files(fixture)))
+    except (PortingError, ProjectError):
+        recording.findings.extend(fixture_findings(fixture))
+
+
+def _incomplete(state: DomainState) -> list[Finding]:
+    return [
+        finding
+        for version in range(state.floor, state.current)
+        if state.chain and state.folder
+        for finding in step_findings(state.chain, version, state.path(f"v{version}"))
+    ]

@@ -1,0 +1,126 @@
+"""`portside init`: a porter project, with its guard in CI."""
+
+import json
+import keyword
+from pathlib import Path
+
+from ..project import ProjectError
+from .files import Scaffold, write_text
+from .git import git
+from .lock import LOCK_NAME, write_lock
+from .records import RECORDS_FOLDER
+
+_PYPROJECT = """\
+[build-system]
+requires = ["hatchling"]
+build-backend = "hatchling.build"
+
+[project]
+name = "{distribution}"
+version = "0.1.0"
+requires-python = ">=3.11"
+# Libraries that porters import. Do not list Portside: it is on no index, where its name may be
+# someone else's. Install it from its path or git URL.
+dependencies = []
+
+[tool.hatch.build.targets.wheel]
+packages = ["{package}"]
+
+[tool.portside]
+package = "{package}"
+"""
+
+_WORKFLOW = """\
+name: Portside
+
+on:
+  pull_request:
+  merge_group:
+  push:
+    branches: [main, master]
+
+permissions:
+  contents: read
+
+jobs:
+  check:
+    # Make this job a required status check.
+    name: Persistence schema compatibility
+    runs-on: ubuntu-latest
+    defaults:
+      run:
+        working-directory: PROJECT_FOLDER
+    env:
+      # A repository variable with Portside's git URL, pinned: git+https://HOST/PATH.git@COMMIT
+      PORTSIDE_URL: ${{ vars.PORTSIDE_URL }}
+      BASE: >-
+        ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha
+        || (github.event.created && github.sha) || github.event.before }}
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.13"
+      - name: Install
+        run: |
+          case "$PORTSIDE_URL" in
+            *://* | ./* | ../*) python -m pip install "$PORTSIDE_URL" . ;;
+            *) echo "::error::Set the variable PORTSIDE_URL to a git URL or a ./path"; exit 1 ;;
+          esac
+      - name: Check
+        run: portside check --base "$BASE" --format github
+      - name: Publish the report
+        if: ${{ !cancelled() }}
+        run: portside check --base "$BASE" --format markdown >> "$GITHUB_STEP_SUMMARY"
+"""
+
+_CODEOWNERS = """\
+# Put your own team here, and require a review from code owners on the main branch.
+{owned}
+/.github/workflows/portside.yml @your-org/persistence-owners
+/.github/CODEOWNERS @your-org/persistence-owners
+"""
+
+
+def init(folder: Path, package: str = "app_porters") -> Scaffold:
+    """No file that exists is changed."""
+    if not (package.isascii() and package.isidentifier()) or keyword.iskeyword(package):
+        raise ProjectError(f"{package!r} is no package name: use letters, digits and underscores")
+    if package.lower() == "portside":
+        raise ProjectError("the package needs a name of its own, such as app_porters")
+    folder = folder.resolve()
+    for name in ("pyproject.toml", package, LOCK_NAME):
+        if (folder / name).exists():
+            raise ProjectError(
+                f"{folder / name} exists. Give the porters a folder of their own: "
+                "run `portside init porters`"
+            )
+    folder.mkdir(parents=True, exist_ok=True)
+    prefix = git(folder, "rev-parse", "--show-prefix", optional=True).rstrip("\n")
+    owned = [f"{package}/", "pyproject.toml", LOCK_NAME, f"{RECORDS_FOLDER}/"]
+    distribution = package.strip("_").replace("_", "-")
+    files = {
+        "pyproject.toml": _PYPROJECT.format(package=package, distribution=distribution),
+        f"{package}/__init__.py": '"""The schemas and porters of what the app stores."""\n',
+        ".gitignore": "__pycache__/\n.hypothesis/\n",
+        ".github/workflows/portside.yml": _WORKFLOW.replace(
+            "PROJECT_FOLDER", json.dumps(prefix.rstrip("/") or ".")
+        ),
+        ".github/CODEOWNERS": _CODEOWNERS.format(
+            owned="\n".join(
+                f"/{prefix}{name}".replace(" ", "\\ ") + " @your-org/persistence-owners"
+                for name in owned
+            )
+        ),
+    }
+    kept = [name for name in files if (folder / name).exists()]
+    written = [write_text(folder / name, text) for name, text in files.items() if name not in kept]
+    write_lock(folder, {})
+    advice = [f"{name} exists, so add this to it:\n{files[name]}" for name in kept]
+    if prefix:
+        advice.append("Move what is in .github to the .github at the top of the repository.")
+    advice.append("Set the repository variable PORTSIDE_URL, and your team in .github/CODEOWNERS.")
+    advice.append("Register what the app stores with `portside new DOMAIN --schema FILE`.")
+    return Scaffold([*written, folder / LOCK_NAME], advice)

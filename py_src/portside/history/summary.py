@@ -1,0 +1,100 @@
+"""What a change does to each domain, for those who review it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from ..errors import spell
+from .comparison import Comparison
+from .diff import schema_changes
+from .records import Record
+from .snapshot import DomainState
+
+
+@dataclass(frozen=True)
+class Review:
+    """Something that needs an owner's review: a lossy step, an amendment or a retirement."""
+
+    kind: str
+    title: str
+    details: dict[str, str]
+
+
+@dataclass(frozen=True)
+class DomainChange:
+    domain: str
+    from_version: str | None
+    """As documents spell it. None for a new domain."""
+    to_version: str
+    schema_changes: list[str]
+    new_fixtures: list[str]
+    reviews: list[Review]
+
+
+def summarise(comparison: Comparison, records: list[Record]) -> list[DomainChange]:
+    changes = []
+    for id, new in comparison.head.domains.items():
+        old = comparison.shipped.get(id)
+        known = old.files if old else {}
+        befores = [name for name in new.files if name.endswith(".before.json")]
+        change = DomainChange(
+            id,
+            _label(old, old.current) if old else None,
+            _label(new, new.current),
+            _schema_changes(old, new),
+            [name.removesuffix(".before.json") for name in befores if name not in known],
+            _lossy_steps(new, max(old.current if old else 0, new.floor))
+            + [_review(record) for record in records if record.fields["domain"] == id],
+        )
+        moved = change.from_version != change.to_version
+        if moved or change.schema_changes or change.new_fixtures or change.reviews:
+            changes.append(change)
+    return changes
+
+
+def _schema_changes(old: DomainState | None, new: DomainState) -> list[str]:
+    if old is None or old.live is None or new.live is None or old.files == new.files:
+        return []
+    return schema_changes(old.live, new.live)
+
+
+def _label(state: DomainState, version: int) -> str:
+    return spell(state.chain.stamp.label(version) if state.chain else version)
+
+
+def _lossy_steps(state: DomainState, first: int) -> list[Review]:
+    assert state.chain is not None
+    return [
+        Review(
+            "lossy-step",
+            f"The step from {_label(state, version)} to {_label(state, version + 1)} may lose data",
+            {"Fallback": " ".join((step.port.__doc__ or "not documented").split())},
+        )
+        for version in range(first, state.current)
+        if (step := state.chain.step(version)).quality != "lossless"
+    ]
+
+
+def _review(record: Record) -> Review:
+    fields = record.fields
+    if record.kind == "amendment":
+        title = f"Amendment of the shipped step from version {fields['step']}"
+        details = {
+            "Files": ", ".join(fields["changes"]),
+            "Reason": fields["reason"],
+            "Impact": fields["impact"],
+        }
+    else:
+        title = f"Retirement of the versions below {fields['floor']}"
+        details = {
+            "Backend": "; ".join(map(_sweep, fields["evidence"])) or "stated to be none",
+            "Given up": ", ".join(fields["given_up"]) or "nothing",
+            "Grace period": f"{fields['shipped_on']} to {fields['grace_ended']}",
+        }
+    details |= {"Recovery": fields["recovery"], "Approvers": ", ".join(fields["approvers"])}
+    return Review(record.kind, title, details)
+
+
+def _sweep(evidence: Any) -> str:
+    found = evidence if isinstance(evidence, dict) else {}
+    store, run, when = (found.get(name) for name in ("store", "run_id", "finished_at"))
+    return f"{store}, swept by run {run} at {when}"

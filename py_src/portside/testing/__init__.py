@@ -1,0 +1,1 @@
+"""Tests that porter authors need not write: the fixture contract and generated documents."""

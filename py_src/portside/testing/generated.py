@@ -1,0 +1,118 @@
+"""Run a porter on documents that Hypothesis draws from its frozen schema."""
+
+import json
+import warnings
+from dataclasses import dataclass
+from typing import Any
+
+import hypothesis
+from hypothesis import strategies
+from hypothesis.errors import Flaky, HypothesisException, HypothesisWarning
+from hypothesis_jsonschema import from_schema
+
+from .. import values
+from ..chain import Chain
+from ..errors import InvalidValueError, PorterFailedError, PortingRefusedError
+from ..project import ProjectError, run_fixture
+from ..project.references import inline, targets
+from ..schemas.subschemas import map_subschemas
+from ..stamps import Field
+
+_RECURSION_DEPTH = 2
+_LONGEST_ARRAY = 3
+
+
+@dataclass(frozen=True)
+class Counterexample:
+    version: int
+    document: Any
+    error: PorterFailedError
+
+    def __str__(self) -> str:
+        return (
+            f"{self.error}\nThis is the smallest valid document found that fails. "
+            f"Save it as v{self.version}/fixtures/NAME.before.json:\n"
+            f"{json.dumps(self.document, indent=2)}"
+        )
+
+
+def find_counterexample(
+    chain: Chain, version: int, examples: int = 100, seed: int = 0
+) -> Counterexample | None:
+    """The smallest document of `version` that its porter fails on. To refuse one is no failure."""
+    failures: list[Counterexample] = []
+
+    @hypothesis.seed(seed)
+    @hypothesis.settings(
+        max_examples=examples,
+        database=None,
+        deadline=None,
+        phases=(hypothesis.Phase.generate, hypothesis.Phase.shrink),
+        report_multiple_bugs=False,
+        suppress_health_check=list(hypothesis.HealthCheck),
+        verbosity=hypothesis.Verbosity.quiet,
+    )
+    @hypothesis.given(strategies.deferred(lambda: documents(chain, version)))
+    def port(document: Any) -> None:
+        try:
+            run_fixture(chain, version, document)
+        except PortingRefusedError:
+            pass
+        except PorterFailedError as error:
+            failures.append(Counterexample(version, document, error))
+            raise
+
+    try:
+        with warnings.catch_warnings(action="ignore", category=HypothesisWarning):
+            port()
+    except (PorterFailedError, Flaky):
+        return failures[-1]  # Hypothesis ends by running the smallest again.
+    except HypothesisException as error:
+        raise ProjectError(
+            f"{chain.id}: no documents could be drawn from the schema of version {version}: "
+            f"{str(error)[:200]}"
+        ) from None
+    return None
+
+
+def documents(chain: Chain, version: int) -> strategies.SearchStrategy[Any]:
+    """Valid documents of one version, each with that version's stamp."""
+    schema = chain.schema_of(version)
+    found = targets(inline(schema.draft7))
+
+    def stamped(drawn: Any) -> Any:
+        try:
+            document = values.copy(drawn)
+            chain.stamp.write(document, version)
+        except InvalidValueError:
+            hypothesis.reject()
+        if (
+            schema.errors(document)
+            and not schema.errors(drawn)
+            and _is_version(chain, drawn, version)
+        ):
+            return drawn  # The version that is never stamped may still be spelled out.
+        hypothesis.assume(not schema.errors(document))
+        return document
+
+    rules = _bounded(found["#"], found, _RECURSION_DEPTH)
+    if isinstance(chain.stamp, Field) and version != chain.stamp.missing:
+        rules.setdefault("type", "object")  # Nothing else can hold a stamp.
+    return from_schema(rules).map(stamped)
+
+
+def _is_version(chain: Chain, document: Any, version: int) -> bool:
+    try:
+        return chain.stamp.read(document, chain.min_supported_version).version == version
+    except InvalidValueError:
+        return False
+
+
+def _bounded(schema: dict[str, Any], found: dict[str, Any], depth: int) -> dict[str, Any]:
+    """Unroll recursion, which hypothesis-jsonschema cannot follow, and keep arrays short."""
+    if "$ref" in schema:
+        return _bounded(found[schema["$ref"]], found, depth - 1) if depth else {"not": {}}
+    result = map_subschemas(schema, lambda subschema: _bounded(subschema, found, depth))
+    if isinstance(result.get("items"), dict) and "maxItems" not in result:
+        result["maxItems"] = result.get("minItems", 0) + _LONGEST_ARRAY
+    return result
