@@ -8,17 +8,17 @@ export const words = {
     "case-name-defaulted": {
       affected: "A case has no name",
       fallback: "It is shown as “Unnamed case”.",
-      check: "Check that it is the case you meant.",
+      check: "Check the legend.",
     },
     "module-resized": (issues) => ({
-      affected: `${list.format(issues.map((issue) => issue.component))} changed size`,
-      fallback: "Modules now snap to the nearest column.",
+      affected: "Modules snapped to the new grid",
+      fallback: `${list.format(issues.map((issue) => issue.component))} changed size.`,
       check: "Check the layout.",
     }),
     "labels-always-shown": {
       affected: "Peaks can no longer hide its labels",
       fallback: "They are shown.",
-      check: "Check the chart before you share it.",
+      check: "Check the chart.",
     },
   },
 };

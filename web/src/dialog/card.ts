@@ -81,6 +81,8 @@ export class Card {
         element("p", { id }, question),
         element("div", { class: "buttons" }, keep, destroy),
       );
+      // The second half of a double click must not take the focus from the safe answer.
+      panel.addEventListener("mousedown", (event) => event.detail > 1 && event.preventDefault());
       this.say("");
       fill(this.controls, panel);
       keep.focus();

@@ -26,13 +26,19 @@ export class NoticeView {
   private readonly heading = element("h2", { id: "heading" });
   private readonly list = element("ul");
   private readonly details = foldedDetails("", "");
+  private readonly items = element(
+    "div",
+    { class: "items", tabindex: "0" },
+    this.list,
+    this.details,
+  );
   private readonly review = button("", () => this.onReview?.(), "primary");
   private readonly dismiss = button("", () => this.handlers.onDismiss());
   private readonly notice = element(
     "div",
     { class: "notice", role: "status", "aria-atomic": "false", "aria-labelledby": "heading" },
     this.heading,
-    element("div", { class: "items", tabindex: "0" }, this.list, this.details),
+    this.items,
     element("div", { class: "buttons" }, this.review, this.dismiss),
   );
   private host: HTMLElement | undefined;
@@ -96,11 +102,13 @@ export class NoticeView {
     }, LOOK_INTERVAL);
   }
 
-  /** Not in a background tab, and not behind a modal dialog or anything else. */
+  /** Not in a background tab, not behind a modal dialog, and with no item still to scroll to. */
   private inSight(): boolean {
     const { x, y, width, height } = this.notice.getBoundingClientRect();
     const onTop = document.elementFromPoint(x + width / 2, y + height / 2) === this.host;
-    return onTop && document.visibilityState === "visible";
+    const whole =
+      this.list.getBoundingClientRect().bottom <= this.items.getBoundingClientRect().bottom;
+    return onTop && whole && document.visibilityState === "visible";
   }
 }
 

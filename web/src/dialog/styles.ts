@@ -106,9 +106,8 @@ dialog h2 { padding: 1.2em 1.2em 0.4em; font-size: 1.25em; }
   justify-content: space-between;
   gap: 1em;
   padding: 0.9em 1.5em;
-  border-top: 1px solid var(--_border);
-  background: var(--_surface);
 }
+.footer, .notice > .buttons { border-top: 1px solid var(--_border); background: var(--_surface); }
 .footer p { color: var(--_muted); font-size: 0.875em; }
 .footer button { flex-shrink: 0; max-width: 60%; }
 
@@ -120,19 +119,20 @@ dialog h2 { padding: 1.2em 1.2em 0.4em; font-size: 1.25em; }
   width: 26em;
   max-width: calc(100% - 2em);
   max-height: min(34em, 70%);
+  overflow: hidden;
 }
 /* Screen readers announce what appears in a live region, but not what arrives with it. */
 .notice > * { animation: announce 0.1s step-end; }
 @keyframes announce { from { visibility: hidden; } }
 .notice h2 { padding: 1em 1.15em 0.6em; font-size: 1.07em; }
-.items { padding: 0.2em 1.25em; overflow-y: auto; outline-offset: -2px; }
+.items { padding: 0.2em 1.25em 0.75em; overflow-y: auto; outline-offset: -2px; }
 .items ul { display: grid; gap: 0.8em; padding: 0; list-style: none; }
 .items li { padding-inline-start: 0.75em; border-inline-start: 3px solid var(--_accent); }
 .items .warning { border-color: var(--_warning); }
 .items .error { border-color: var(--_danger); }
 .advice, .draft, .count { color: var(--_muted); font-size: 0.93em; }
 .count { padding: 0.1em 0.55em; border-radius: 1em; background: var(--_surface); white-space: nowrap; }
-.notice > .buttons { justify-content: flex-end; padding: 0.5em 1.25em 1em; }
+.notice > .buttons { justify-content: flex-end; padding: 0.6em 1.25em; }
 
 @media (max-width: 30em) {
   button { min-height: 2.95em; }

@@ -1,0 +1,183 @@
+"""A porter project that misbehaves on request, and a page to show its drafts in."""
+
+import json
+from contextlib import contextmanager
+from pathlib import Path
+
+from e2e.harness import Site, visit, write_project
+
+AXE = Path(__file__).parent.parent / "web" / "node_modules" / "axe-core" / "axe.min.js"
+_OBJECT = {"type": "object", "properties": {"title": {"type": "string"}}}
+_FILES = {
+    "note/__init__.py": """
+        from portside import Chain, Field
+        chain = Chain.from_package(__name__, id="note", stamp=Field("/version"), floor=1)
+    """,
+    "note/schema.json": _OBJECT,
+    "note/v1/schema.json": _OBJECT,
+    "note/v1/port.py": """
+        from portside import PortingRefusedError, porter
+
+        @porter(quality="potentially-lossy")
+        def port(doc, report):
+            if "crash" in doc:
+                raise KeyError("colour")
+            if "refuse" in doc:
+                raise PortingRefusedError(doc["refuse"])
+            for index, (severity, code) in enumerate(doc.pop("report", [])):
+                getattr(report, severity)(code, path=f"/{index}", component="Chart")
+            return doc
+    """,
+    "widget/__init__.py": """
+        from portside import Chain, Envelope
+        chain = Chain.from_package(__name__, id="widget", stamp=Envelope("widget"))
+    """,
+    "widget/schema.json": _OBJECT,
+    "widget/v0/schema.json": _OBJECT,
+    "widget/v0/port.py": """
+        from portside import porter
+
+        @porter(quality="potentially-lossy")
+        def port(doc, report):
+            report.warning("zoom-reset")
+            return doc
+    """,
+}
+
+
+def note(version=1, **fields):
+    return json.dumps({"version": version, **fields})
+
+
+FAILING = {
+    "too-old": note(0, title="First survey"),
+    "too-new": note(9, title="Next season"),
+    "invalid": '{"version": 1, "title": "Cut sh',
+    "porter-failed": note(title="Storm watch", crash=True),
+    "refused": note(title="Reservoir release", refuse="unknown-datum"),
+}
+
+
+def dialog_bundle(bundle_of):
+    return bundle_of("dialog", lambda folder: write_project(folder, "dialog_porters", _FILES))
+
+
+@contextmanager
+def shared_tab(browser, bundle):
+    """One tab for many tests, so that Python starts once."""
+    site = Site({"/porters": bundle})
+    with browser.new_context() as context:
+        yield open_tab(context, site.url)
+    site.close()
+
+
+def open_tab(context, url):
+    page = visit(context, url)
+    page.set_default_timeout(20_000)
+    page.evaluate("""() => {
+        window.store = portside.createStore({ domain: "note", keys: /^note/ });
+        window.cleanups = [];
+        window.violations = [];
+        addEventListener("securitypolicyviolation", (e) => violations.push(e.violatedDirective));
+    }""")
+    return page
+
+
+def reset(page):
+    page.evaluate("cleanups.splice(0).forEach((cleanup) => cleanup()), store.clear()")
+    page.emulate_media(color_scheme="light")
+    page.set_viewport_size({"width": 1280, "height": 720})
+    assert page.evaluate("violations.splice(0)") == []
+
+
+def plant(page, key, text):
+    page.evaluate("([key, text]) => localStorage.setItem(key, text)", [key, text])
+
+
+def stored(page, key):
+    return page.evaluate("(key) => localStorage.getItem(key)", key)
+
+
+def recover(page, drafts, options="{}"):
+    """Plant the drafts that have a text, open them all and show the dialog."""
+    for key, text in drafts.items():
+        if text is not None:
+            plant(page, key, text)
+    page.evaluate(
+        f"""async (keys) => {{
+            const drafts = await Promise.all(keys.map(store.open));
+            const closer = new AbortController();
+            cleanups.push(() => closer.abort());
+            const options = {{ signal: closer.signal, ...{options} }};
+            window.recovery = dialog.showRecovery(store, drafts, options);
+        }}""",
+        list(drafts),
+    )
+    return page.get_by_role("dialog")
+
+
+def outcomes(page):
+    """Wait for the dialog to close. A draft is reduced to its document."""
+    return page.evaluate("""async () => JSON.parse(JSON.stringify(await recovery,
+        (name, value) => name === "draft" ? value?.document : name === "copy" ? undefined : value))
+    """)
+
+
+def notify(page, key, text=None, options="{}"):
+    """Open a draft as `draft`, and give it to showIssues."""
+    if text is not None:
+        plant(page, key, text)
+    page.evaluate(
+        f"""async (key) => {{
+            window.draft = await store.open(key);
+            cleanups.push(dialog.showIssues(draft, {options}));
+        }}""",
+        key,
+    )
+    return page.locator("portside-notice").get_by_role("status")
+
+
+def leave_conflict(page, key, title):
+    """Another tab loses a save to a current draft, and closes."""
+    other = open_tab(page.context, page.url)
+    other.evaluate(
+        """async ([key, title, winner]) => {
+            const draft = await store.open(key);
+            localStorage.setItem(key, winner);
+            await draft.save({ title }).catch(() => {});
+        }""",
+        [key, title, note(2, title=f"Saved before {title}")],
+    )
+    other.close()
+    page.evaluate(
+        """async ([key, title]) => {
+            while (!(await store.copies(key)).some(({ text }) => text.includes(title))) {
+                await new Promise((resolve) => setTimeout(resolve, 20));
+            }
+        }""",
+        [key, title],
+    )
+
+
+def press(scope, name):
+    scope.get_by_role("button", name=name, exact=True).click()
+
+
+def buttons(scope):
+    scope.get_by_role("button").first.wait_for()
+    return scope.get_by_role("button").all_inner_texts()
+
+
+def assert_accessible(page):
+    """In light at desktop width, and in dark on a small phone, where nothing may stick out."""
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(AXE.read_text(encoding="utf-8"))
+    for scheme, width in (("dark", 320), ("light", 1280)):
+        page.emulate_media(color_scheme=scheme)
+        page.set_viewport_size({"width": width, "height": 720})
+        found = page.evaluate("axe.run({ preload: false, resultTypes: ['violations'] })")
+        assert [(v["id"], v["nodes"][0]["html"]) for v in found["violations"]] == []
+        overflowing = page.locator("html, dialog, .cards, .items").evaluate_all(
+            "(nodes) => nodes.filter((n) => n.scrollWidth > n.clientWidth).map((n) => n.tagName)"
+        )
+        assert overflowing == []
