@@ -23,7 +23,8 @@ with needs_extra("cosmos"):
 
 _Missing = exceptions.CosmosResourceNotFoundError
 _Changed = exceptions.CosmosAccessConditionFailedError
-_NO_PARTITION = "<none>", None  # In a key: the item has no such property.
+_NO_PARTITION = ()  # In a key: the item has no such property.
+_KEYS_IN_A_QUERY = 50
 
 
 class CosmosStore(ObjectStore):
@@ -105,27 +106,24 @@ class CosmosStore(ObjectStore):
                 raise ConflictError(record.key) from None
 
     def places(self) -> Iterator[Any]:
-        columns = [
-            "c" + "".join(f"[{json.dumps(name)}]" for name in path) + f" AS p{number}"
-            for number, path in enumerate(self._live_partition)
-        ]
-        for row in self._query(f"SELECT {', '.join(['c.id', *columns])} FROM c"):
-            values = [row.get(f"p{number}", _NO_PARTITION) for number in range(len(columns))]
+        names = [f"p{number}" for number in range(len(self._live_partition))]
+        columns = map("{} AS {}".format, map(_property, self._live_partition), names)
+        for row in self._query(f"SELECT {', '.join(['c.id', *columns])} FROM c", {}):
+            values = [row.get(name, _NO_PARTITION) for name in names]
             yield (row["id"], *values) if values else row["id"]
 
     def fetch(self, places: Sequence[Any], *, fields: bool = True) -> Iterator[Record]:
-        for key in places:
-            name, partition = self._split(key)
-            with self._items() as items:
-                try:
-                    item = items.read_item(name, partition)
-                except _Missing:
-                    continue
-            yield self._decode(item)
+        for start in range(0, len(places), _KEYS_IN_A_QUERY):
+            keys = places[start : start + _KEYS_IN_A_QUERY]
+            parameters: dict[str, Any] = {}
+            where = " OR ".join(f"({self._matches(key, parameters)})" for key in keys)
+            partition = self._split(keys[0])[1] if len(keys) == 1 else None
+            items = self._query(f"SELECT * FROM c WHERE {where}", parameters, partition)
+            yield from map(self._decode, items)
 
     def keys(self, prefix: str) -> list[str]:
         query = "SELECT c.id FROM c WHERE STARTSWITH(c.id, @prefix)"
-        return sorted(row["id"] for row in self._query(query, {"name": "@prefix", "value": prefix}))
+        return sorted(row["id"] for row in self._query(query, {"@prefix": prefix}))
 
     def sibling(self, name: str) -> Store:
         sibling = copy(self)
@@ -162,19 +160,38 @@ class CosmosStore(ObjectStore):
         if client := vars(self).pop("_live_client", None):
             client.close()
 
-    def _query(self, query: str, *parameters: dict[str, object]) -> Iterator[dict[str, Any]]:
+    def _query(
+        self, query: str, parameters: dict[str, Any], partition: Any = None
+    ) -> Iterator[dict[str, Any]]:
+        scope: dict[str, Any] = {"partition_key": partition}
+        if partition is None:
+            scope = {"enable_cross_partition_query": True}
+        named = [{"name": name, "value": value} for name, value in parameters.items()]
         with self._items() as items:
-            yield from items.query_items(
-                query, parameters=list(parameters), enable_cross_partition_query=True
-            )
+            yield from items.query_items(query, parameters=named, **scope)
 
-    def _split(self, key: Any) -> tuple[str, Any]:
-        name, *values = key if isinstance(key, tuple | list) and key else (key,)
-        if not isinstance(name, str) or len(values) != len(self._live_partition):
+    def _matches(self, key: Any, parameters: dict[str, Any]) -> str:
+        """The condition for one key. Its values are added to `parameters`."""
+        conditions = []
+        for path, value in zip([("id",), *self._live_partition], self._parts(key), strict=True):
+            if isinstance(value, tuple | list):
+                conditions.append(f"NOT IS_DEFINED({_property(path)})")
+            else:
+                name = f"@v{len(parameters)}"
+                parameters[name] = value
+                conditions.append(f"{_property(path)} = {name}")
+        return " AND ".join(conditions)
+
+    def _parts(self, key: Any) -> list[Any]:
+        parts = list(key) if isinstance(key, tuple | list) else [key]
+        if len(parts) != 1 + len(self._live_partition) or not isinstance(parts[0], str):
             shape = ", ".join(["id", *map(pointers.join, self._live_partition)])
             raise RejectedError(f"a key of this container is ({shape}), not {spell_key(key)}")
-        if not name or set(name) & set("/\\?#"):  # It would be read as the address of another item.
-            raise RejectedError(f"{spell_key(name)} cannot be the id of an item")
+        return parts
+
+    def _split(self, key: Any) -> tuple[str, Any]:
+        """The id and partition key, as the driver takes them."""
+        name, *values = self._parts(key)
         values = [_partition_value(value) for value in values] or [name]
         return name, values[0] if len(values) == 1 else values
 
@@ -184,6 +201,8 @@ class CosmosStore(ObjectStore):
         return (item.get("id"), *values) if values else item.get("id")
 
     def _checked(self, key: Any, item: dict[str, Any]) -> dict[str, Any]:
+        if set(self._split(key)[0]) & set("/\\?#"):  # It would be read as another item's address.
+            raise RejectedError(f"{spell_key(key)} cannot be the id of an item")
         if self._split(self._key(item)) != self._split(key):
             raise RejectedError("an item's id and partition key must be those of its key")
         try:
@@ -194,6 +213,10 @@ class CosmosStore(ObjectStore):
 
     def _decode(self, item: dict[str, Any]) -> Record:
         return self._record(self._key(item), item, dict(item))
+
+
+def _property(path: tuple[str, ...]) -> str:
+    return "c" + "".join(f"[{json.dumps(name)}]" for name in path)
 
 
 def _partition_value(value: Any) -> Any:

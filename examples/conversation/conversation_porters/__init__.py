@@ -1,0 +1,1 @@
+"""The porters of a chat backend's stored sessions."""

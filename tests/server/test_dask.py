@@ -1,0 +1,58 @@
+import json
+import os
+import signal
+
+import pytest
+from portside.project import Project
+from portside.server import Documents, SqlStore, sweep, undo
+
+from tests.server.helpers import run_sql, sqlite_table
+
+pytestmark = pytest.mark.stores
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    """Started before any project exists, so its workers cannot import the porters."""
+    from distributed import LocalCluster
+
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster:
+        yield cluster
+
+
+def test_the_command_runs_on_a_cluster_each_time(cluster, cli, tmp_path):
+    table = sqlite_table(tmp_path / "app.db", [(n, '{"name": "x"}') for n in range(100)])
+    options = "--scheduler", cluster.scheduler_address
+    assert "100 to port" in cli(*table, *options)[1]
+    assert "100 ported" in cli(*table, *options, "--write")[1]
+    assert "100 current" in cli(*table, *options)[1]
+
+
+def test_a_worker_killed_midway(cluster, project, tmp_path):
+    db, chains = tmp_path / "app.db", Project(project).chains
+    rows = [(n, '{"name": "x", "pid": 0, "sleep": 0.002}' if n % 100 else "{") for n in range(1000)]
+    sqlite_table(db, rows)
+    killed, failures = [], []
+
+    def kill_one(done, total):
+        if done > 200 and not killed:
+            killed.append(cluster.workers[0].pid)
+            os.kill(killed[0], signal.SIGKILL)
+
+    with SqlStore(f"sqlite:///{db}", "notes") as store:
+        documents = Documents(store, chains["note"], parts=chains)
+        summary = sweep(
+            documents,
+            write=True,
+            scheduler=cluster.scheduler_address,
+            on_progress=kill_one,
+            on_failure=failures.append,
+        )
+        assert (summary.evidence.complete, summary.evidence.records) == (True, 1000)
+        assert sorted(failure.key for failure in failures) == list(range(0, 1000, 100))
+        ported = [json.loads(doc) for (doc,) in run_sql(db, "SELECT doc FROM notes WHERE id % 100")]
+        assert {doc["version"] for doc in ported} == {2}
+        assert {doc["pid"] for doc in ported} > {killed[0]}
+        assert undo(documents).restored == 990
+    assert run_sql(db, "SELECT * FROM notes") == rows
