@@ -13,7 +13,7 @@ def main() -> None:
     with demo.listen(site) as server, sync_playwright() as playwright:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1360, "height": 1040})
+        page = browser.new_page(viewport={"width": 1360, "height": 1090})
         page.goto(demo.address(server))
         page.get_by_role("button", name="Lossy").click()
         page.get_by_role("button", name="Open draft").click()

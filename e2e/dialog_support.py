@@ -1,8 +1,9 @@
 """A porter project that misbehaves on request, and a page to show its drafts in."""
 
 import json
-from contextlib import contextmanager
 from pathlib import Path
+
+import pytest
 
 from e2e.harness import Site, visit, write_project
 
@@ -62,11 +63,12 @@ def dialog_bundle(bundle_of):
     return bundle_of("dialog", lambda folder: write_project(folder, "dialog_porters", _FILES))
 
 
-@contextmanager
-def shared_tab(browser, bundle):
+@pytest.fixture(scope="module")
+def tab(browser, bundle_of):
     """One tab for many tests, so that Python starts once."""
-    site = Site({"/porters": bundle})
+    site = Site({"/porters": dialog_bundle(bundle_of)})
     with browser.new_context() as context:
+        context.clock.install()  # Time passes as usual, but a test can skip ahead.
         yield open_tab(context, site.url)
     site.close()
 
@@ -83,7 +85,13 @@ def open_tab(context, url):
     return page
 
 
-def reset(page):
+@pytest.fixture
+def page(tab):
+    yield tab
+    _reset(tab)
+
+
+def _reset(page):
     page.evaluate("cleanups.splice(0).forEach((cleanup) => cleanup()), store.clear()")
     page.emulate_media(color_scheme="light")
     page.set_viewport_size({"width": 1280, "height": 720})

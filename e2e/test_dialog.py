@@ -6,6 +6,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from e2e import dialog_support
 from e2e.dialog_support import (
     FAILING,
     assert_accessible,
@@ -18,22 +19,10 @@ from e2e.dialog_support import (
     plant,
     press,
     recover,
-    reset,
-    shared_tab,
     stored,
 )
 
-
-@pytest.fixture(scope="module")
-def tab(browser, bundle_of):
-    with shared_tab(browser, dialog_bundle(bundle_of)) as page:
-        yield page
-
-
-@pytest.fixture
-def page(tab):
-    yield tab
-    reset(tab)
+tab, page = dialog_support.tab, dialog_support.page
 
 
 def choices(page):

@@ -5,6 +5,7 @@ import subprocess
 import pytest
 from playwright.sync_api import expect
 
+from e2e import dialog_support
 from e2e.dialog_support import (
     FAILING,
     assert_accessible,
@@ -16,8 +17,6 @@ from e2e.dialog_support import (
     outcomes,
     press,
     recover,
-    reset,
-    shared_tab,
 )
 
 LOSSY = note(title="Storm watch", report=[["warning", "colour-defaulted"]], widget="{}")
@@ -26,17 +25,7 @@ OPEN_PART = "draft.part('widget', '/widget').then(() => {})"
 PENDING = "store.open('note').then((draft) => draft.issues.length)"
 
 
-@pytest.fixture(scope="module")
-def tab(browser, bundle_of):
-    with shared_tab(browser, dialog_bundle(bundle_of)) as page:
-        page.clock.install()
-        yield page
-
-
-@pytest.fixture
-def page(tab):
-    yield tab
-    reset(tab)
+tab, page = dialog_support.tab, dialog_support.page
 
 
 def test_there_is_no_notice_until_a_part_has_something_to_say(page):
