@@ -1,14 +1,16 @@
-"""On CPython, the fast validator and the authority each agree with an outside judge."""
+"""The fast validators and the authority each agree with an outside judge."""
 
 import re
 from contextlib import suppress
 
 import pytest
 from portside import Schema
+from portside.bundle.validators import validator_source
 
 from tests.cases import exports, generated
 from tests.cases.groups import ROOT
 from tests.cases.patterns import pattern_groups
+from tests.cases.quirks import quirk_groups
 from tests.cases.suite import suite
 
 _REASONS = re.compile(
@@ -25,6 +27,7 @@ def assert_agreement(groups, *, fast_share=1.0):
         wrong += group.disagreements([not schema._explain(d) for d in group.documents])
         fast = [_fast_verdict(schema, document) for document in group.documents]
         wrong += group.disagreements(fast)
+        wrong += group.disagreements(_precompiled_verdicts(schema, group.documents))
         fast_passes += fast.count(True)
     assert wrong == []
     verdicts = [verdict for group in groups for verdict in group.verdicts]
@@ -37,6 +40,17 @@ def _fast_verdict(schema, document):
     with suppress(ValueError):
         return schema._accepts(document) or None
     return None
+
+
+def _precompiled_verdicts(schema, documents):
+    """What the module that Pyodide is given accepts."""
+    module = {}
+    exec(validator_source(schema.portable), module)
+    for document in documents:
+        try:
+            yield module["accepts"](document) or None
+        except module["JsonSchemaValueException"]:
+            yield False
 
 
 def test_the_official_suite():
@@ -52,6 +66,10 @@ def test_the_official_suite():
 def test_generated_schemas():
     numbers = generated.NUMBERS + generated.BEYOND_JAVASCRIPT
     assert_agreement(generated.schema_groups(1500, numbers))
+
+
+def test_known_quirks():
+    assert_agreement(quirk_groups())
 
 
 def test_patterns_match_as_in_node():

@@ -41,12 +41,17 @@ export function writeStamp(
     const others = isObject(previous) && previous.format === stamp.format ? previous : {};
     return { ...others, format: stamp.format, version, data: document };
   }
-  if (version === stamp.missing || !isObject(document)) return document;
-  const row = stamp.labels?.[version] ?? [version];
-  return stamp.pointers.reduce<unknown>(
-    (stamped, pointer, place) => withValue(stamped, split(pointer), row[place]),
-    document,
-  );
+  const row = version === stamp.missing ? [] : (stamp.labels?.[version] ?? [version]);
+  return stamp.pointers.map(split).reduce((stamped, path, place) => {
+    const differs = get(stamped, path) !== row[place];
+    return differs && hasRoom(stamped, path) ? withValue(stamped, path, row[place]) : stamped;
+  }, document);
+}
+
+/** A stamp sits in an object, and never replaces data that is in its way. */
+function hasRoom(value: unknown, path: string[]): boolean {
+  const child = path.length > 1 ? get(value, path.slice(0, 1)) : undefined;
+  return child === undefined ? isObject(value) : hasRoom(child, path.slice(1));
 }
 
 export function labelOf(stamp: Stamp, version: number): Label {

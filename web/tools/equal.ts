@@ -17,3 +17,8 @@ export function repeats(items: unknown[]): boolean {
 export function codePoints(text: string): number {
   return text.length - (text.match(/[\ud800-\udbff][\udc00-\udfff]/g)?.length ?? 0);
 }
+
+/** V8 takes the middle of an emoji for the end, when that is spelled as the other runtimes need. */
+export function pattern(source: string): RegExp {
+  return new RegExp(source.split("(?![\\s\\S])").join("$"), "u");
+}

@@ -1,20 +1,26 @@
 // A live schema as a module for the page: Ajv's precompiled output, which needs no eval.
 import { _, Ajv, str } from "ajv";
 import standalone from "ajv/dist/standalone/index.js";
+import { pattern } from "./equal.js";
 
 const RUNTIME = {
   'require("ajv/dist/runtime/equal").default': "helpers.equal",
   'require("ajv/dist/runtime/ucs2length").default': "helpers.codePoints",
 };
+const INHERITED = Object.getOwnPropertyNames(Object.prototype);
+const regExp = Object.assign((source: string) => pattern(source), { code: "helpers.pattern" });
 
 export function validatorModule(schema: object): string {
+  const text = JSON.stringify(schema);
   const ajv = new Ajv({
-    code: { source: true, esm: true },
+    code: { source: true, esm: true, regExp },
     strict: false,
     meta: false,
     validateSchema: false,
     // Otherwise every object has the required property "constructor".
-    ownProperties: namesAnInheritedProperty(schema),
+    ownProperties: INHERITED.some((name) => text.includes(`"${name}"`)),
+    // Unless it loops over them, Ajv misses a required property with an empty name.
+    ...(text.includes('""') && { loopRequired: 0 }),
     logger: false,
   });
   // Ajv's own take quadratic time or miss "__proto__", and misjudge large numbers.
@@ -33,10 +39,7 @@ export function validatorModule(schema: object): string {
   let code = standalone(ajv, ajv.compile(schema));
   for (const [required, helper] of Object.entries(RUNTIME))
     code = code.replaceAll(required, helper);
+  // In an object literal, as in an enum, the plain key would set the prototype.
+  code = code.replace(/(?<=[{,])"__proto__":/g, '["__proto__"]:');
   return `import * as helpers from "./tools/equal.ts";\n${code}`;
-}
-
-function namesAnInheritedProperty(schema: object): boolean {
-  const text = JSON.stringify(schema);
-  return Object.getOwnPropertyNames(Object.prototype).some((name) => text.includes(`"${name}"`));
 }

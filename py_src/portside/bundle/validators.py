@@ -44,21 +44,28 @@ def validator_source(schema: dict[str, Any]) -> str:
             use_formats=False,
             detailed_exceptions=False,
         )
-        source = _PRELUDE + ast.unparse(_WithoutMessages().visit(ast.parse(generated)))
+        source = _PRELUDE + ast.unparse(_Rewriter().visit(ast.parse(generated)))
         compile(source, "validator", "exec")
     except Exception:  # Such as a schema nested deeper than Python's blocks may be.
         return _NEVER_ACCEPTS
     return source
 
 
-class _WithoutMessages(ast.NodeTransformer):
-    """Building messages and paths that nobody reads is much of the generated code's time."""
+class _Rewriter(ast.NodeTransformer):
+    """Drops messages and paths, which nobody reads and which take much of the code's time."""
 
     def visit_ImportFrom(self, node: ast.ImportFrom) -> None:
         return None
 
     def visit_Raise(self, node: ast.Raise) -> ast.Raise:
         return ast.Raise(ast.Name("JsonSchemaValueException"))
+
+    def visit_Assign(self, node: ast.Assign) -> ast.AST:
+        # multipleOf asks whether this is whole, but division rounds 1e22 / 3 to a whole number.
+        if ast.unparse(node.targets[0]) == "quotient" and isinstance(node.value, ast.BinOp):
+            remainder = ast.BinOp(node.value.left, ast.Mod(), node.value.right)
+            node.value = ast.IfExp(remainder, ast.Constant(0.5), ast.Constant(0))
+        return self.generic_visit(node)
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
         if isinstance(node.func, ast.Name) and node.func.id.startswith("validate"):

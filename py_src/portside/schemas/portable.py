@@ -15,6 +15,11 @@ def to_portable(schema: dict[str, Any]) -> dict[str, Any]:
         result["pattern"] = portable_pattern(result["pattern"])
     if "multipleOf" in result:
         result["multipleOf"] = int(result["multipleOf"])
+    # Ajv skips what follows a tuple that the array does not reach, and may pass an empty array.
+    if "contains" in result:
+        result.setdefault("allOf", []).append({"minItems": 1, "contains": result.pop("contains")})
+    if "uniqueItems" in result and isinstance(result.get("items"), list):
+        result.setdefault("allOf", []).append({"uniqueItems": result.pop("uniqueItems")})
     by_pattern = list(result.pop("patternProperties", {}).items())
     if "__proto__" in result.get("properties", ()):  # Ajv skips a property of this name.
         by_pattern.append(("^__proto__$", result["properties"].pop("__proto__")))
