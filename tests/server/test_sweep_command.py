@@ -138,16 +138,21 @@ def test_the_hook_keeps_derived_columns_right_and_undo_puts_them_back(cli, db):
     ]
 
 
-def test_a_row_that_the_app_replaces_meanwhile_is_found_again(cli, db, monkeypatch):
-    table = sqlite_table(db, [("a", OLD), ("b", OLD)], "(id TEXT PRIMARY KEY, doc)")
+def test_rows_that_the_app_replaces_meanwhile_are_found_again(cli, db, monkeypatch):
+    monkeypatch.setattr("portside.server.sweeping.run._LARGEST_RANGE", 1)
+    table = sqlite_table(db, [(key, OLD) for key in "abc"], "(id TEXT PRIMARY KEY, doc)")
 
     def replace_once(change):
         if (change.key, change.stored["heading"]) == ("a", "é"):
-            run_sql(db, "REPLACE INTO notes VALUES (?, ?)", [("a", OLD.replace("é", "mine"))])
+            rows = [(key, OLD.replace("é", "mine")) for key in "ab"]
+            run_sql(db, "REPLACE INTO notes VALUES (?, ?)", rows)
 
     monkeypatch.setitem(sys.modules, "replacing", SimpleNamespace(hook=replace_once))
-    assert cli(*table, "--write", "--hook", "replacing:hook")[0] == 0
-    assert docs(db) == [NEW, NEW.replace("é", "mine")]
+    assert "3 ported" in cli(*table, "--write", "--hook", "replacing:hook")[1]
+    assert docs(db) == [NEW, *[NEW.replace("é", "mine")] * 2]
+    run_sql(db, "VACUUM")
+    assert "3 restored" in cli(*table, "--undo")[1]
+    assert docs(db) == [OLD, *[OLD.replace("é", "mine")] * 2]
 
 
 def test_policy_at_and_evidence_in_a_dry_run(cli, db, tmp_path):

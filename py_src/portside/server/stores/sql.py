@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from copy import copy
 from functools import cached_property
 from typing import Any
@@ -70,11 +70,11 @@ class SqlStore(Store):
             raise
 
     def replace(self, record: Record, text: str | bytes, fields: Fields | None = None) -> Record:
-        statement = self._live_table.select_places(True)
+        statement = self._live_table.select_rows(True)
         with self._database.connect(write=True) as connection:
             if self._write(connection, [Write(record, text, fields)]) != [True]:
                 raise ConflictError(record.key)
-            rows = connection.execute(statement, {"portside_places": [record.place]})
+            rows = connection.execute(statement, {"portside_rows": [record.place[0]]})
             return self._record(rows.one())
 
     def replace_many(self, writes: Sequence[Write]) -> list[ConflictError | RejectedError | None]:
@@ -91,7 +91,7 @@ class SqlStore(Store):
         with self._database.connect(write=True) as connection:
             if self._lock_unchanged(connection, [record]) != [True]:
                 raise ConflictError(record.key)
-            connection.execute(sa.delete(table.table).where(table.place == raw(record.place)))
+            connection.execute(sa.delete(table.table).where(table.row_id == raw(record.place[0])))
 
     def count(self) -> int:
         table = self._live_table
@@ -103,41 +103,36 @@ class SqlStore(Store):
             raise StoreError(f"{table.key.name!r} cannot be the key: it has NULLs or repeats")
         return int(rows)
 
-    def places(self) -> Iterator[Any]:
-        place = self._live_table.place
-        statement = first = sa.select(place).order_by(place).limit(_PLACES_AT_ONCE)
+    def places(self) -> Iterator[tuple[Any, Any]]:
+        """Pairs of row id and key."""
+        table = self._live_table
+        statement = first = table.select_places().limit(_PLACES_AT_ONCE)
         while True:
             with self._database.connect() as connection:
-                page = connection.scalars(statement).all()
-            if NotUtf8 in map(type, page):
-                raise StoreError(f"{place.name!r} cannot be the key: it has text that is not UTF-8")
-            yield from page
+                page = connection.execute(statement).all()
+            for row_id, key in page:
+                if type(row_id) is NotUtf8:
+                    raise StoreError(f"{table.key.name!r} cannot be the key: it is not all UTF-8")
+                yield row_id, key
             if len(page) < _PLACES_AT_ONCE:
                 return
-            statement = first.where(place > raw(page[-1]))
+            statement = first.where(table.row_id > raw(page[-1][0]))
 
     def fetch(self, places: Sequence[Any], *, fields: bool = True) -> Iterator[Record]:
-        statement = self._live_table.select_places(fields).execution_options(yield_per=16)
-        while places:
-            # Read a bounded amount and let go: in SQLite an open cursor keeps writers out.
-            records, room = [], _CHARACTERS_AT_ONCE
-            with (
-                self._database.connect() as connection,
-                connection.execute(statement, {"portside_places": places}) as rows,
-            ):
-                for record in map(self._record, rows):
-                    records.append(record)
-                    room -= 0 if isinstance(record.text, Unreadable) else len(record.text)
-                    if room < 0:
-                        break
-            yield from records
-            seen = {record.place for record in records}
-            places = [place for place in places if place not in seen] if room < 0 else []
-
-    def find_again(self, key: Any, place: Any) -> Record | None:
-        record = next(self.fetch([place]), None)
-        # INSERT OR REPLACE and VACUUM give a row another rowid.
-        return record if record and record.key == key else self.read(key)
+        waiting = dict(places)
+        while waiting:
+            records, more = self._fetch_some(list(waiting), fields)
+            for record in records:
+                row_id, key = record.place
+                wanted = waiting.pop(row_id, key)
+                if wanted == key:
+                    yield record
+                else:
+                    yield from self._moved(wanted)
+            if not more:
+                break
+        for key in waiting.values():
+            yield from self._moved(key)
 
     def keys(self, prefix: str) -> list[str]:
         key = self._live_table.key
@@ -180,6 +175,27 @@ class SqlStore(Store):
     def close(self) -> None:
         self._database.close()
 
+    def _fetch_some(self, row_ids: list[Any], fields: bool) -> tuple[list[Record], bool]:
+        """Read a bounded amount and let go: in SQLite an open cursor keeps writers out."""
+        statement = self._live_table.select_rows(fields).execution_options(yield_per=16)
+        records, room = [], _CHARACTERS_AT_ONCE
+        with (
+            self._database.connect() as connection,
+            connection.execute(statement, {"portside_rows": row_ids}) as rows,
+        ):
+            for record in map(self._record, rows):
+                records.append(record)
+                room -= 0 if isinstance(record.text, Unreadable) else len(record.text)
+                if room < 0:
+                    break
+        return records, room < 0
+
+    def _moved(self, key: Any) -> Iterator[Record]:
+        """INSERT OR REPLACE and VACUUM give a row another rowid."""
+        with suppress(RejectedError):  # Several rows have the key, and each has its own place.
+            if self._live_table.by_rowid and (record := self.read(key)):
+                yield record
+
     def _read(self, connection: sa.Connection, key: Any) -> Record | None:
         table = self._live_table
         rows = connection.execute(table.select(True).where(table.key == raw(key)).limit(2)).all()
@@ -188,18 +204,18 @@ class SqlStore(Store):
         return self._record(rows[0]) if rows else None
 
     def _record(self, row: Sequence[Any]) -> Record:
-        token = place, key, text, *others = tuple(row)
+        token = row_id, key, text, *others = tuple(row)
         if type(text) not in (str, bytes):
             text = Unreadable(_NO_TEXT.get(type(text), "is a number, not JSON text"))
         fields = dict(zip(self._live_table.fields, others, strict=True)) if others else {}
-        return Record(key, text, fields, place, token)
+        return Record(key, text, fields, (row_id, key), token)
 
     def _lock_unchanged(self, connection: sa.Connection, records: Sequence[Record]) -> list[bool]:
-        statement = self._live_table.select_places(any(record.fields for record in records))
-        places = {"portside_places": [record.place for record in records]}
-        rows = connection.execute(statement.with_for_update(), places).all()
+        statement = self._live_table.select_rows(any(record.fields for record in records))
+        row_ids = {"portside_rows": [record.place[0] for record in records]}
+        rows = connection.execute(statement.with_for_update(), row_ids).all()
         now = {row[0]: tuple(row) for row in rows}
-        return [_same(now.get(record.place, ()), record.token) for record in records]
+        return [_same(now.get(record.place[0], ()), record.token) for record in records]
 
     def _write(self, connection: sa.Connection, writes: Sequence[Write]) -> list[bool]:
         unchanged = self._lock_unchanged(connection, [write.record for write in writes])
@@ -209,7 +225,7 @@ class SqlStore(Store):
                 continue
             if isinstance(record.text, bytes) and isinstance(text, str):
                 text = text.encode()  # A blob stays a blob.
-            parameters = {"portside_place": record.place, "portside_text": text}
+            parameters = {"portside_row": record.place[0], "portside_text": text}
             if fields and (values := self._values(changed_fields(record.fields, fields))):
                 updated += connection.execute(update.values(values), parameters).rowcount
             else:

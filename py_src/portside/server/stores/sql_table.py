@@ -28,29 +28,34 @@ class Table:
             raise StoreError("the key and the document must be different columns")
 
         # The rowid finds a row quickly even if its key is NULL, repeated or in no index.
-        self.by_rowid = sqlite and _ROWID not in types and _has_rowid(connection, bare)
+        self.by_rowid = (
+            sqlite and _ROWID not in map(str.lower, types) and _has_rowid(connection, bare)
+        )
         names = [*types, _ROWID] if self.by_rowid else types
         columns: dict[str, Any] = {each: sa.column(sa.quoted_name(each, True)) for each in names}
         self.table = sa.table(bare.name, *columns.values(), schema=schema)
         self.key, self.column = columns[key], columns[column]
-        self.place = columns[_ROWID] if self.by_rowid else self.key
+        self.row_id = columns[_ROWID] if self.by_rowid else self.key
         self.fields = {each: columns[each] for each in types if each not in (key, column)}
         self.json_fields = {each for each in self.fields if types[each] in (_JSON, _JSONB)}
         self.is_jsonb = types[column] == _JSONB
         self.is_binary = types[column] == _BYTEA
         self._text = self.column if sqlite or self.is_binary else sa.cast(self.column, sa.Text)
 
+    def select_places(self) -> sa.Select[Any]:
+        return sa.select(self.row_id, self.key.label("portside_key")).order_by(self.row_id)
+
     def select(self, fields: bool) -> sa.Select[Any]:
-        """Rows of place, key, text and perhaps the fields."""
-        columns = [self.place, self.key, self._text, *(self.fields.values() if fields else ())]
+        """Rows of id, key, text and perhaps the fields."""
+        columns = [self.row_id, self.key, self._text, *(self.fields.values() if fields else ())]
         return sa.select(*(each.label(f"portside_{n}") for n, each in enumerate(columns)))
 
-    def select_places(self, fields: bool) -> sa.Select[Any]:
-        places: sa.BindParameter[Any] = sa.bindparam("portside_places", expanding=True)
-        return self.select(fields).where(self.place.in_(places))
+    def select_rows(self, fields: bool) -> sa.Select[Any]:
+        rows: sa.BindParameter[Any] = sa.bindparam("portside_rows", expanding=True)
+        return self.select(fields).where(self.row_id.in_(rows))
 
     def update(self) -> sa.Update:
-        where = self.place == sa.bindparam("portside_place")
+        where = self.row_id == sa.bindparam("portside_row")
         return (
             sa.update(self.table).where(where).values({self.column: sa.bindparam("portside_text")})
         )

@@ -92,10 +92,6 @@ class Store(ABC):
     def keys(self, prefix: str) -> list[str]:
         return sorted(key for key in self.places() if key.startswith(prefix))
 
-    def find_again(self, key: Any, place: Any) -> Record | None:
-        """The record that had this key and place."""
-        return self.read(key)
-
     def replace_many(self, writes: Sequence[Write]) -> list[ConflictError | RejectedError | None]:
         """What kept each from being written, if anything did."""
         errors: list[ConflictError | RejectedError | None] = []

@@ -104,14 +104,12 @@ class Task:
         for ((record, _, _), finding), error in zip(batch, errors, strict=True):
             if error is None:
                 tally.count(finding, "ported", written=True)
-            elif not isinstance(error, ConflictError) or attempts == 1:
-                _fail(record, finding, error, tally)
+            elif isinstance(error, ConflictError) and attempts > 1:
+                edited.append(record.place)
             else:
-                try:
-                    edited.append(store.find_again(record.key, record.place))
-                except RejectedError as refusal:
-                    _fail(record, finding, refusal, tally)
-        self._port_all(filter(None, edited), tally, attempts - 1)
+                _fail(record, finding, error, tally)
+        if edited:
+            self._port_all(store.fetch(edited), tally, attempts - 1)
 
 
 def _fail(record: Record, finding: Finding, error: BaseException, tally: Tally) -> None:

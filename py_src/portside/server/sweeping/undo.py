@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..documents import Documents
-from ..stores.errors import ConflictError, RejectedError
+from ..stores.errors import ConflictError
 from ..stores.store import Record, Store, Write
 from . import findings
 from .findings import Failure
@@ -52,24 +52,22 @@ def _restore(
     store: Store, batch: list[Original], undone: Undone, retry: bool
 ) -> tuple[list[Original], list[tuple[Any, Exception]]]:
     """The originals to try again, and the errors of those that failed."""
-    found = {repr(record.key): record for record in store.fetch([each.place for each in batch])}
-    errors: list[tuple[Any, Exception]] = []
+
+    def name(place: Any) -> str:
+        return store.pack({"place": place})  # A place may be a list, or an object.
+
+    found = {name(record.place): record for record in store.fetch([each.place for each in batch])}
     tried, writes = [], []
     for original in batch:
-        record = found.get(repr(original.key))
-        try:
-            if record is None or record.place != original.place:
-                record = store.find_again(original.key, original.place)
-        except RejectedError as refusal:
-            errors.append((original.key, refusal))
-            continue
+        record = found.get(name(original.place)) or next(store.fetch([original.place]), None)
         if record is None or not _is_as_written(record, original, store.keeps_text):
             undone.left += 1
             continue
-        kept = {name: v for name, v in record.fields.items() if name not in original.new_fields}
+        kept = {k: v for k, v in record.fields.items() if k not in original.new_fields}
         tried.append(original)
         writes.append(Write(record, original.text, {**kept, **original.old_fields}))
     again = []
+    errors: list[tuple[Any, Exception]] = []
     for original, error in zip(tried, store.replace_many(writes), strict=True):
         if error is None:
             undone.restored += 1
