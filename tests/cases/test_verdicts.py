@@ -43,7 +43,7 @@ def _fast_verdict(schema, document):
 
 
 def _precompiled_verdicts(schema, documents):
-    """What the module that Pyodide is given accepts."""
+    """From the module that Pyodide is given. None where fastjsonschema could not compile."""
     module = {}
     exec(validator_source(schema.portable), module)
     for document in documents:
