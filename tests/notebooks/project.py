@@ -12,10 +12,6 @@ DOMAIN = "notebook"
 LABELS = [(3, 0), *((4, minor) for minor in range(6))]
 _PORTERS = ["flatten_worksheets", *["unchanged"] * 4, "number_cells"]
 _PYPROJECT = """
-[build-system]
-requires = ["hatchling"]
-build-backend = "hatchling.build"
-
 [project]
 name = "notebook-porters"
 version = "1.0"
