@@ -1,6 +1,7 @@
 import json
 import os
 import signal
+import socket
 
 import pytest
 from portside.project import Project
@@ -56,3 +57,13 @@ def test_a_worker_killed_midway(cluster, project, tmp_path):
         assert {doc["pid"] for doc in ported} > {killed[0]}
         assert undo(documents).restored == 990
     assert run_sql(db, "SELECT * FROM notes") == rows
+
+
+def test_a_scheduler_that_does_not_answer(cli, tmp_path):
+    import dask
+
+    table = sqlite_table(tmp_path / "app.db", [(1, '{"name": "x"}')])
+    with socket.socket() as closed, dask.config.set({"distributed.comm.timeouts.connect": "0.2s"}):
+        closed.bind(("127.0.0.1", 0))
+        status, _, err = cli(*table, "--scheduler", "{}:{}".format(*closed.getsockname()))
+    assert (status, "the Dask scheduler" in err) == (2, True)
