@@ -20,9 +20,10 @@ const EXPORTED = [
   "serialize",
 ];
 
-// A bundler defines PORTSIDE_ASSETS, and then drops the other branch. That one is spelled so that
-// no bundler takes it for a request to bundle the folder.
+// webpack would turn import.meta.url into a path on the build machine, so it has a branch of its
+// own and drops the last. That one is spelled so that no bundler takes it for a folder to bundle.
 const ASSETS = `typeof PORTSIDE_ASSETS === "string" ? PORTSIDE_ASSETS
+  : typeof __webpack_public_path__ === "string" ? __webpack_public_path__ + "portside/"
   : String(import.meta.url).replace(/[^/]*([?#].*)?$/, "assets/")`;
 
 export async function buildClient({ sources, worker, domains }: Request) {

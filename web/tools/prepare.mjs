@@ -1,13 +1,10 @@
 // Build what is the same for every project: the tools, the worker, the dialog and the adapters.
 // Plain JavaScript, because it is what compiles the TypeScript. It runs in a copy of this folder.
-import { existsSync } from "node:fs";
 import { build } from "esbuild";
 import ts from "typescript";
 
 const shared = { bundle: true, format: "esm", target: "es2022", legalComments: "none" };
-const entries = ["dialog", "react", "zustand", "vite"]
-  .map((name) => `src/${name}.ts`)
-  .filter(existsSync);
+const entries = ["dialog", "react", "zustand", "vite"].map((name) => `src/${name}.ts`);
 
 await Promise.all([
   build({
@@ -31,8 +28,8 @@ await Promise.all([
     entryPoints: entries,
     outdir: "built/package",
     packages: "external",
-    // An adapter imports the project's own client from here.
-    external: ["./index.js"],
+    // An adapter uses the project's own client, and the page's one notice.
+    external: ["./index.js", "./dialog.js", "node:*"],
     minify: true,
   }),
 ]);

@@ -14,7 +14,7 @@ from .node import Node
 
 FORMAT = {"format": "portside-bundle", "version": 1}
 _WORKER = "PORTSIDE_WORKER_FILE"
-_PEERS = {"react": ">=18", "zustand": ">=4.5", "vite": ">=5"}
+_PEERS = {"react": ">=18", "zustand": ">=5", "vite": ">=5"}
 
 
 def build_client(project: Project, node: Node) -> Path:
@@ -50,7 +50,7 @@ def write_package(folder: Path, project: Project, node: Node, client: Path, work
         "exports": {**exports, "./assets/*": "./assets/*", "./package.json": "./package.json"},
         "peerDependencies": _PEERS,
         "peerDependenciesMeta": {name: {"optional": True} for name in _PEERS},
-        "portside": FORMAT,
+        "portside": {**FORMAT, "package": project.package},
     }
     (folder / "package.json").write_text(json.dumps(manifest, indent=2) + "\n")
 
