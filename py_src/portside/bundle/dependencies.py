@@ -12,7 +12,8 @@ from pathlib import Path
 from packaging.metadata import parse_email
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.specifiers import SpecifierSet
-from packaging.utils import canonicalize_name, parse_wheel_filename
+from packaging.utils import InvalidWheelFilename, canonicalize_name, parse_wheel_filename
+from packaging.version import Version
 
 from ..project import Project
 from .cache import cache_root, cached, digest
@@ -49,7 +50,9 @@ class Target:
             "os_name": "posix",
             "platform_machine": "wasm32",
             "platform_python_implementation": "CPython",
+            "platform_release": self.info["platform"].partition("_")[2].replace("_", "."),
             "platform_system": "Emscripten",
+            "platform_version": "#1",
             "python_full_version": self.info["python"],
             "python_version": self.short_version,
             "sys_platform": "emscripten",
@@ -77,7 +80,8 @@ class Downloader:
     def __init__(self, target: Target, progress: Progress, supplied: Path | None = None) -> None:
         self._target = target
         self._progress = progress
-        self._supplied = sorted(supplied.glob("*.whl")) if supplied else []
+        wheels = sorted(supplied.glob("*.whl")) if supplied else []
+        self._supplied = sorted(wheels, key=_parse, reverse=True)
 
     def resolve(self, requirements: Iterable[Requirement]) -> dict[str, Path]:
         """The wheels that meet these requirements and their own, by name."""
@@ -94,7 +98,6 @@ class Downloader:
         command = [sys.executable, "-m", "pip", "download", "--quiet", "--no-deps", "--no-input"]
         command += ["--only-binary=:all:", f"--python-version={self._target.info['python']}"]
         command += [f"--platform={platform}" for platform in self._target.platforms]
-        command += [f"--find-links={parent}" for parent in {w.parent for w in self._supplied}]
         command += [f"--dest={folder}", "--", *specifications]
         done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True)
         return (done.stderr.strip().splitlines() or ["pip failed"])[-1] if done.returncode else None
@@ -116,15 +119,15 @@ class Downloader:
         return wheels
 
     def _choose(self, name: str, limit: SpecifierSet, url: str | None) -> Path:
-        """If it can be, the version that is installed here, which the fixtures are tested with."""
-        choices = [f"{name} @ {url}" if url else f"{name}{limit}"]
-        with suppress(importlib.metadata.PackageNotFoundError):
-            installed = importlib.metadata.version(name)
-            if not url and installed in limit:
-                choices.insert(0, f"{name}=={installed}")
+        supplied = [wheel for wheel in self._supplied if _parse(wheel)[0] == name]
+        # A supplied wheel's name may be private, so no index is asked about it.
+        choices = [str(wheel) for wheel in supplied if _version(wheel) in limit]
+        if supplied and not choices:
+            raise BundleError(f"{supplied[0]} does not meet the requirement {name}{limit}")
+        choices = choices or ([f"{name} @ {url}"] if url else _from_index(name, limit))
 
         def fetch(folder: Path) -> None:
-            self._progress(f"Downloading {name} for Pyodide")
+            self._progress(f"{'Copying' if supplied else 'Downloading'} {name} for Pyodide")
             for choice in choices:
                 if not (complaint := self.download(folder, choice)):
                     return
@@ -134,18 +137,30 @@ class Downloader:
                 f"source folder, and put the wheel in this project's {WHEELS_FOLDER}/ folder"
             )
 
-        supplied = (
-            w.read_bytes() for w in self._supplied if parse_wheel_filename(w.name)[0] == name
-        )
-        key = digest(str(self._target.info), *choices, *supplied)
+        key = digest(str(self._target.info), *choices, *(w.read_bytes() for w in supplied))
         (wheel,) = cached(cache_root() / "downloads" / key, fetch).glob("*.whl")
         if _version(wheel) not in limit:
             raise BundleError(f"{wheel.name} does not meet the requirement {name}{limit}")
         return wheel
 
 
+def _from_index(name: str, limit: SpecifierSet) -> list[str]:
+    """If it can be, the version that is installed here, which the fixtures are tested with."""
+    with suppress(importlib.metadata.PackageNotFoundError):
+        if (installed := importlib.metadata.version(name)) in limit:
+            return [f"{name}=={installed}", f"{name}{limit}"]
+    return [f"{name}{limit}"]
+
+
+def _parse(wheel: Path) -> tuple[str, Version]:
+    try:
+        return parse_wheel_filename(wheel.name)[:2]
+    except InvalidWheelFilename:
+        raise BundleError(f"{wheel} must keep the name that it was built with") from None
+
+
 def _version(wheel: Path) -> str:
-    return str(parse_wheel_filename(wheel.name)[1])
+    return str(_parse(wheel)[1])
 
 
 def _requirements(wheel: Path) -> list[Requirement]:
