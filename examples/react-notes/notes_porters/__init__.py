@@ -1,0 +1,1 @@
+"""The schemas and porters of what the notes app stores."""
