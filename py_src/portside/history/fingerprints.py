@@ -50,7 +50,12 @@ def of_python(source: bytes) -> str:
 
 def of_schema(draft7: dict[str, Any]) -> str:
     """The same wherever a fragment is kept and whatever it is named."""
-    found = targets(inline(draft7))
+    return _of_schema_text(json.dumps(draft7))
+
+
+@lru_cache(maxsize=1024)
+def _of_schema_text(text: str) -> str:
+    found = targets(inline(json.loads(text)))
     # Each round looks one reference deeper. Recursive schemas that differ do so within these.
     prints = dict.fromkeys(found, "")
     for _ in range(2 * len(found) - 1):
