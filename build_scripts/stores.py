@@ -43,8 +43,7 @@ def main(arguments: list[str]) -> int:
 
 @contextmanager
 def postgres(data: Path) -> Iterator[str]:
-    debian = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
-    programs = (debian[-1] if debian else from_conda_forge("postgresql", "initdb")).parent
+    programs = postgres_programs(data)
     home, password, port = data / "postgres", secrets.token_hex(12), free_port()
     home.mkdir()
     (home / "password").write_text(password)
@@ -54,8 +53,6 @@ def postgres(data: Path) -> Iterator[str]:
         account |= {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
         for path in (home, home / "password"):
             os.chown(path, nobody.pw_uid, nobody.pw_gid)
-        if not all(folder.stat().st_mode & 0o001 for folder in programs.parents):
-            programs = shutil.copytree(programs.parent, data / "programs", symlinks=True) / "bin"
     setup = ["-U", "portside", "--pwfile=password", "-A", "scram-sha-256", "-E", "UTF8"]
     initdb = [str(programs / "initdb"), "-D", "data", "--no-locale", "--no-sync", *setup]
     subprocess.run(initdb, check=True, stdout=subprocess.DEVNULL, **account)
@@ -65,6 +62,15 @@ def postgres(data: Path) -> Iterator[str]:
         while subprocess.run(ready).returncode == 1:  # It listens before it has finished starting.
             time.sleep(0.1)
         yield f"postgresql://portside:{password}@{HOST}:{port}/postgres"
+
+
+def postgres_programs(data: Path) -> Path:
+    if debian := sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb")):
+        return debian[-1].parent
+    # It will run as another user, who may be kept out of this checkout, and it cannot be moved.
+    open_to_all = all(folder.stat().st_mode & 0o001 for folder in (ROOT, *ROOT.parents))
+    folder = INSTALLED if open_to_all or os.geteuid() else data
+    return from_conda_forge("postgresql", "initdb", folder).parent
 
 
 @contextmanager
@@ -89,8 +95,8 @@ def cosmos(data: Path) -> Iterator[str]:
         yield f"AccountEndpoint=http://{HOST}:{port}/;AccountKey={key};"
 
 
-def from_conda_forge(package: str, program: str) -> Path:
-    prefix = INSTALLED / package
+def from_conda_forge(package: str, program: str, folder: Path = INSTALLED) -> Path:
+    prefix = folder / package
     if not (prefix / "bin" / program).exists():
         channel = ["--override-channels", "-c", "conda-forge"]
         install("micromamba", "create", "-y", "-q", "-p", str(prefix), *channel, package)
@@ -100,7 +106,7 @@ def from_conda_forge(package: str, program: str) -> Path:
 def install(tool: str, *arguments: str) -> None:
     if not shutil.which(tool):
         sys.exit(f"Installing {arguments[-1]} needs {tool}, which is not on PATH.")
-    print(f"Installing {arguments[-1]} into {INSTALLED}", flush=True)
+    print(f"Installing {arguments[-1]}", flush=True)
     if subprocess.run([tool, *arguments]).returncode:
         sys.exit(f"{tool} could not install {arguments[-1]}.")
 

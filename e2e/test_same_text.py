@@ -3,10 +3,10 @@
 import json
 
 import pytest
+from portside.cli import main
 
 from e2e.harness import visit
 from e2e.store.app import release
-from portside.cli import main
 from tests.server.helpers import run_sql, sqlite_table
 
 # Where JavaScript and Python would differ: numbers, escapes, and the order of integer keys.

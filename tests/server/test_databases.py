@@ -145,6 +145,16 @@ def test_mongo_sees_a_new_field_or_a_change_of_case_as_an_edit(mongo):
                 store.replace(record, NEW)
 
 
+def test_mongo_tells_a_taken_key_from_another_unique_index(mongo, monkeypatch):
+    mongo.notes.create_index("name", unique=True)
+    with open_store(address("MONGO"), table="notes", database=mongo.name) as store:
+        store.create("a", OLD)
+        with pytest.raises(RejectedError, match="duplicate key"):
+            store.create("b", OLD)
+        monkeypatch.setattr(store, "read", lambda key: None)  # As if it was deleted just after.
+        assert store.create("a", NEW) is None
+
+
 def test_cosmos_with_a_partition_key_and_a_content_hash(cosmos):
     from azure.cosmos import PartitionKey
 

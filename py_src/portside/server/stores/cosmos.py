@@ -46,14 +46,7 @@ class CosmosStore(ObjectStore):
             raise StoreError("a Cosmos DB address is AccountEndpoint=URL;AccountKey=KEY")
         self._endpoint = split_url(settings["AccountEndpoint"])[0].rstrip("/")
         self._secret, self._database = settings["AccountKey"], database
-        self._describe(container, field)
-        if create:
-            self.ensure()
-
-    def _describe(self, container: str, field: str | None) -> None:
-        self._container, self.field = container, field
-        self.target = ".".join(filter(None, (container, field)))
-        self.name = f"{self._endpoint}/{self._database}#{self.target}"
+        super().__init__(f"{self._endpoint}/{database}", container, field, create)
 
     @cached_property
     def _live_client(self) -> CosmosClient:
@@ -65,7 +58,7 @@ class CosmosStore(ObjectStore):
     def _live_partition(self) -> list[tuple[str, ...]]:
         """The paths of the partition key, or none if it is the id."""
         if not self.exists():
-            raise StoreError(f"there is no container {self._container!r} in {self._database!r}")
+            raise StoreError(f"there is no container {self._collection!r} in {self._database!r}")
         with self._items() as items:
             paths = items.read()["partitionKey"]["paths"]
         return [] if paths == ["/id"] else [pointers.split(p.replace('"', "")) for p in paths]
@@ -74,7 +67,7 @@ class CosmosStore(ObjectStore):
     def _items(self) -> Iterator[ContainerProxy]:
         try:
             database = self._live_client.get_database_client(self._database)
-            yield database.get_container_client(self._container)
+            yield database.get_container_client(self._collection)
         except (AzureError, ValueError) as error:
             one_record = getattr(error, "status_code", None) in (400, 409, 413)
             kind = RejectedError if one_record else StoreError
@@ -86,7 +79,8 @@ class CosmosStore(ObjectStore):
             try:
                 return self._decode(items.create_item(item))
             except exceptions.CosmosResourceExistsError:
-                if self.read(key):
+                # The same error says that it broke one of the container's unique keys.
+                if not items.read().get("uniqueKeyPolicy", {}).get("uniqueKeys") or self.read(key):
                     return None
                 raise
 
@@ -144,7 +138,7 @@ class CosmosStore(ObjectStore):
         try:
             with self._items():
                 database = self._live_client.get_database_client(self._database)
-                database.create_container_if_not_exists(self._container, PartitionKey("/id"))
+                database.create_container_if_not_exists(self._collection, PartitionKey("/id"))
         except StoreError:
             if not self.exists():  # Else another process was first.
                 raise
@@ -155,10 +149,6 @@ class CosmosStore(ObjectStore):
 
     def unpack(self, text: str | bytes) -> Any:
         return super().unpack(zlib.decompress(base64.b64decode(text)))
-
-    def close(self) -> None:
-        if client := vars(self).pop("_live_client", None):
-            client.close()
 
     def _query(
         self, query: str, parameters: dict[str, Any], partition: Any = None

@@ -45,14 +45,8 @@ class MongoStore(ObjectStore):
     ) -> None:
         self._url, self._database = url, database
         self._address, self._secrets = split_url(url)
-        self._describe(collection, field)
-        if create:
-            self.ensure()
-
-    def _describe(self, collection: str, field: str | None) -> None:
-        self._collection, self.field = collection, field
-        self.target = ".".join(filter(None, (collection, field)))
-        self.name = f"{self._address}#{'.'.join(filter(None, (self._database, self.target)))}"
+        location = f"{self._address.rstrip('/')}/{database}" if database else self._address
+        super().__init__(location, collection, field, create)
 
     @cached_property
     def _live_client(self) -> "pymongo.MongoClient[Any]":
@@ -76,8 +70,9 @@ class MongoStore(ObjectStore):
             item = _encode(self._item({"_id": key}, text, fields))
             try:
                 records.insert_one(item)
-            except errors.DuplicateKeyError:
-                if self.read(key):
+            except errors.DuplicateKeyError as error:
+                # Or else it broke another unique index.
+                if "_id" in (error.details or {}).get("keyPattern", ()) or self.read(key):
                     return None
                 raise
         return self._decode(item)
@@ -145,10 +140,6 @@ class MongoStore(ObjectStore):
 
     def unpack(self, text: str | bytes) -> Any:
         return bson.decode(base64.b64decode(text), _OPTIONS)
-
-    def close(self) -> None:
-        if client := vars(self).pop("_live_client", None):
-            client.close()
 
     def _to_json(self, value: Any) -> Any:
         return extended_json.to_json(value)

@@ -12,10 +12,24 @@ from .store import Fields, Record, Store, Unreadable
 
 
 class ObjectStore(Store):
-    field: str | None
     keeps_text = False
     _system_fields: tuple[str, ...]
     """The store's own, which porters and hooks never see."""
+
+    def __init__(self, location: str, collection: str, field: str | None, create: bool) -> None:
+        self._location = location
+        self._describe(collection, field)
+        if create:
+            self.ensure()
+
+    def _describe(self, collection: str, field: str | None) -> None:
+        self._collection, self.field = collection, field
+        self.target = ".".join(filter(None, (collection, field)))
+        self.name = f"{self._location}#{self.target}"
+
+    def close(self) -> None:
+        if client := vars(self).pop("_live_client", None):
+            client.close()
 
     def lock(self, name: str) -> AbstractContextManager[object]:
         return lease(self, name)

@@ -1,5 +1,7 @@
 """What a user's table looks like, and the statements that fit it."""
 
+from __future__ import annotations
+
 from typing import Any
 
 import sqlalchemy as sa
@@ -42,7 +44,7 @@ class Table:
         self.is_binary = types[column] == _BYTEA
         self._text = self.column if sqlite or self.is_binary else sa.cast(self.column, sa.Text)
 
-    def select_places(self) -> sa.Select[Any]:
+    def select_places(self) -> sa.Select[Any, Any]:
         return sa.select(self.row_id, self.key.label("portside_key")).order_by(self.row_id)
 
     def select(self, fields: bool) -> sa.Select[Any]:
