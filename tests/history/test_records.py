@@ -1,5 +1,7 @@
 """Amendments and retirements."""
 
+import sqlite3
+from contextlib import closing
 from dataclasses import replace
 from datetime import timedelta
 
@@ -179,3 +181,15 @@ def test_a_shipped_record_stays(v1):
     v1.ship()
     (v1.root / RETIREMENT).unlink()
     assert v1.ids() == {"record-changed"}
+
+
+def test_the_evidence_of_a_real_sweep(v1, tmp_path):
+    with closing(sqlite3.connect(tmp_path / "app.db")) as database, database:
+        database.execute("create table sessions (id integer primary key, doc text)")
+        database.execute("insert into sessions values (1, ?)", ['{"name": "Plan"}'])
+    evidence = tmp_path / "evidence.json"
+    sweep = "sweep session --table sessions --key id --column doc --evidence"
+    for options, status in (([], 1), (["--write"], 0)):
+        v1.ok(sweep, evidence, f"sqlite:///{tmp_path / 'app.db'}", *options)
+        assert v1.run(f"{RETIRE} {today()} --evidence", evidence).status == status
+    assert v1.ids() == set()

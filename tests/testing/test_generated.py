@@ -63,3 +63,18 @@ def test_a_refusal_is_no_failure():
 def test_a_schema_with_no_documents_never_passes():
     with pytest.raises(ProjectError, match="no documents could be drawn"):
         find_counterexample(chain_of(False, lambda doc, _: doc), 0)
+
+
+def test_an_optional_field_deep_in_a_wide_schema():
+    def wide(**more):
+        return {"properties": {f"f{n}": {"type": "string"} for n in range(8)} | more}
+
+    schema = Schema(wide(boards={"elements": wide(state=SESSION | {"nullable": True})}), jtd=True)
+
+    def port(doc, report):
+        states = [board["state"] for board in doc["boards"] if board["state"]]
+        return [view["zoom"] for state in states for view in state["views"]]
+
+    for seed in range(5):
+        (board,) = find_counterexample(chain_of(schema, port), 0, seed=seed).document["boards"]
+        assert board["state"] == {"views": [{"id": ""}]}

@@ -1,6 +1,7 @@
 """`portside types`: a TypedDict for each version, in stubs, so that no porter runs any of it."""
 
 import json
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -39,17 +40,19 @@ def _stub(chain: Chain, version: int) -> str:
     for pointer in chain.stamp.pointers if isinstance(chain.stamp, Field) else ():
         _loosen_stamp(schema, pointers.split(pointer))
     try:
-        source = generator.generate(
-            json.dumps(schema),
-            input_file_type=generator.InputFileType.JsonSchema,
-            output_model_type=generator.DataModelType.TypingTypedDict,
-            target_python_version=generator.PythonVersion.PY_311,
-            class_name=f"V{version}",
-            custom_file_header=_HEADER,
-            use_closed_typed_dict=False,
-            use_double_quotes=True,
-            formatters=[generator.Formatter.BUILTIN],
-        )
+        # It warns of each rule that a type cannot express.
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
+            source = generator.generate(
+                json.dumps(schema),
+                input_file_type=generator.InputFileType.JsonSchema,
+                output_model_type=generator.DataModelType.TypingTypedDict,
+                target_python_version=generator.PythonVersion.PY_311,
+                class_name=f"V{version}",
+                custom_file_header=_HEADER,
+                use_closed_typed_dict=False,
+                use_double_quotes=True,
+                formatters=[generator.Formatter.BUILTIN],
+            )
     except generator.Error as error:
         raise ProjectError(f"{chain.id}: no types for version {version}: {error}") from None
     return f"{str(source).rstrip()}\n"

@@ -1,6 +1,7 @@
 """Run a porter on documents that Hypothesis draws from its frozen schema."""
 
 import json
+import operator
 import warnings
 from dataclasses import dataclass
 from typing import Any
@@ -19,7 +20,7 @@ from ..schemas.subschemas import map_subschemas
 from ..stamps import Field
 
 _RECURSION_DEPTH = 2
-_LONGEST_ARRAY = 3
+_MOST_ITEMS = 3
 
 
 @dataclass(frozen=True)
@@ -95,10 +96,10 @@ def documents(chain: Chain, version: int) -> strategies.SearchStrategy[Any]:
         hypothesis.assume(not schema.errors(document))
         return document
 
-    rules = _bounded(found["#"], found, _RECURSION_DEPTH)
+    rules = _unrolled(found["#"], found, _RECURSION_DEPTH)
     if isinstance(chain.stamp, Field) and version != chain.stamp.missing:
         rules.setdefault("type", "object")  # Nothing else can hold a stamp.
-    return from_schema(rules).map(stamped)
+    return _strategy(rules).map(stamped)
 
 
 def _is_version(chain: Chain, document: Any, version: int) -> bool:
@@ -108,11 +109,42 @@ def _is_version(chain: Chain, document: Any, version: int) -> bool:
         return False
 
 
-def _bounded(schema: dict[str, Any], found: dict[str, Any], depth: int) -> dict[str, Any]:
-    """Unroll recursion, which hypothesis-jsonschema cannot follow, and keep arrays short."""
+def _unrolled(schema: dict[str, Any], found: dict[str, Any], depth: int) -> dict[str, Any]:
+    """hypothesis-jsonschema cannot follow recursion."""
     if "$ref" in schema:
-        return _bounded(found[schema["$ref"]], found, depth - 1) if depth else {"not": {}}
-    result = map_subschemas(schema, lambda subschema: _bounded(subschema, found, depth))
-    if isinstance(result.get("items"), dict) and "maxItems" not in result:
-        result["maxItems"] = result.get("minItems", 0) + _LONGEST_ARRAY
-    return result
+        return _unrolled(found[schema["$ref"]], found, depth - 1) if depth else {"not": {}}
+    return map_subschemas(schema, lambda subschema: _unrolled(subschema, found, depth))
+
+
+def _strategy(schema: dict[str, Any] | bool) -> strategies.SearchStrategy[Any]:
+    """Plain containers are put together here: the library would build them anew for each draw."""
+    if isinstance(schema, bool):
+        return from_schema(schema)
+    keywords, kind = schema.keys() - {"description"}, schema.get("type")
+    if keywords in ({"anyOf"}, {"oneOf"}):
+        return strategies.one_of([_strategy(variant) for variant in schema[keywords.pop()]])
+    if isinstance(kind, list):
+        return strategies.one_of([_strategy({**schema, "type": one}) for one in sorted(kind)])
+    if (
+        kind == "array"
+        and keywords <= {"type", "items"}
+        and not isinstance(schema.get("items"), list)
+    ):
+        # Unlike a list of limited size, this shrinks to the one item that matters.
+        slot = strategies.just(()) | strategies.tuples(_strategy(schema.get("items", True)))
+        return strategies.tuples(*[slot] * _MOST_ITEMS).map(lambda slots: list(sum(slots, ())))
+    if kind == "object" and keywords <= {"type", "properties", "required", "additionalProperties"}:
+        return _objects(schema)
+    return from_schema(schema)
+
+
+def _objects(schema: dict[str, Any]) -> strategies.SearchStrategy[Any]:
+    others = _strategy(schema.get("additionalProperties", True))
+    optional = {name: _strategy(rules) for name, rules in schema.get("properties", {}).items()}
+    required = {name: optional.pop(name, others) for name in schema.get("required", ())}
+    known = strategies.fixed_dictionaries(required, optional=optional)
+    if others.is_empty:
+        return known
+    names = strategies.text().filter(lambda name: name not in required and name not in optional)
+    extra = strategies.dictionaries(names, others, max_size=_MOST_ITEMS)
+    return strategies.builds(operator.or_, known, extra)
