@@ -75,8 +75,8 @@ export default function portside({ project, command = [] }: PortsideOptions = {}
         const fileName = posix.join(config.build.assetsDir, "portside", name);
         const source = readFileSync(join(assets, name));
         const reference = this.emitFile({ type: "asset", fileName, source });
-        // Relative to the chunk, so that it holds for any `base`.
-        address = `new URL(".", import.meta.ROLLUP_FILE_URL_${reference}).href`;
+        // The folder of any one asset, as Vite addresses it for whatever `base` there is.
+        address = `import.meta.ROLLUP_FILE_URL_${reference}.replace(/[^/]*$/, "")`;
       }
     },
 

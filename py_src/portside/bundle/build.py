@@ -46,7 +46,7 @@ def bundle(project: Project, out: Path, progress: Progress = lambda _: None) -> 
         runtime = _build_runtime(project, node, assets, progress)
 
         fixtures = len(cases) - len(project.chains)
-        progress(f"Running {fixtures} golden fixtures in the bundle")
+        progress(f"Running {fixtures} golden fixture{'s' * (fixtures != 1)} in the bundle")
         early = pool.submit(assets.compress, runtime.files("lean"), node, progress)
         verify(runtime, cases)
         early.result()

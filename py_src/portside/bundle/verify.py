@@ -39,6 +39,16 @@ def cases_on_cpython(project: Project) -> list[Case]:
 
 def verify(runtime: Runtime, cases: list[Case]) -> None:
     """Also moves the modules that the fixtures import into the lean stage."""
+    try:
+        _compare(cases, _replies(runtime, cases))
+    except BundleError as error:
+        if "No module named" not in str(error):
+            raise
+        hint = "List each library that porters import under `dependencies` in pyproject.toml"
+        raise BundleError(f"{error}\n{hint}") from None
+
+
+def _replies(runtime: Runtime, cases: list[Case]) -> list[Any]:
     jobs = [case.job for case in cases]
     replies, _ = runtime.run("lean", jobs)
     if None in replies:
@@ -46,6 +56,10 @@ def verify(runtime: Runtime, cases: list[Case]) -> None:
         runtime.include_in_lean(imported)
         in_lean, _ = runtime.run("lean", jobs)
         replies = [lean or full for lean, full in zip(in_lean, in_full, strict=True)]
+    return replies
+
+
+def _compare(cases: list[Case], replies: list[Any]) -> None:
     for case, reply in zip(cases, replies, strict=True):
         for field in ("status", "text", "issues", "code", "details"):
             here, there = json.dumps(case.expected.get(field)), json.dumps(reply.get(field))

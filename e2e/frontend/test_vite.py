@@ -1,0 +1,136 @@
+"""examples/react-notes, under Vite's dev server and as a production build."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from e2e.frontend.support import (
+    EXAMPLE,
+    MODULES,
+    PATIENCE,
+    make_app,
+    run,
+    shows,
+    stored,
+    texts,
+    until,
+)
+
+VITE = MODULES / ".bin/vite"
+ACTIVATED = {**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+FIRST_PORTER = "notes_porters/notes/v0/port.py"
+
+
+@pytest.fixture
+def example(tmp_path, bundle_of):
+    generated = shutil.ignore_patterns("node_modules", "porters", "dist", "__pycache__")
+    shutil.copytree(EXAMPLE, tmp_path / "app", ignore=generated)
+    return make_app(tmp_path / "app", bundle_of("react-notes", EXAMPLE))
+
+
+@pytest.fixture
+def dev_server(example):
+    command = [VITE, "--host=127.0.0.1", "--port=0", "--base=/sub/"]
+    environment = {**ACTIVATED, "NO_COLOR": "1"}
+    with subprocess.Popen(
+        command, cwd=example, env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    ) as server:
+        try:
+            found = (re.search(rb"Local: +(\S+)", line) for line in server.stdout)
+            yield next(filter(None, found))[1].decode()
+        finally:
+            server.terminate()
+
+
+def notes(page):
+    return page.get_by_role("list", name="Notes").get_by_role("paragraph")
+
+
+def edit(path, old, new):
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new))
+
+
+def use_the_app(page):
+    shows(notes(page), ["Return the ladder", "Buy milk"])
+    expect(page.get_by_role("status")).to_contain_text("a colour that is gone")
+    page.get_by_label("New note").fill("<b>Call</b> the vet")
+    page.get_by_role("button", name="Add", exact=True).click()
+    until(page, "localStorage.notes.includes('the vet')")
+    page.reload()
+    shows(notes(page), ["<b>Call</b> the vet", "Return the ladder", "Buy milk"])
+    assert stored(page)["version"] == 3
+
+
+def runtime_files(bundle):
+    names = {path.name for path in (bundle / "assets").iterdir()}
+    return {name for name in names if not name.startswith(("notes_porters-", "worker-"))}
+
+
+def test_the_dev_server_serves_the_assets_and_rebundles_after_an_edit(
+    example, dev_server, open_tab, portside_drafts
+):
+    portside_drafts.add_fixture("notes", "notes", "v2/own-colour")
+    page = open_tab(dev_server)
+    use_the_app(page)
+    assert page.request.get(f"{dev_server}@portside/notes-porters/absent.js").status == 404
+
+    before = runtime_files(example / "porters")
+    edit(example / FIRST_PORTER, '"text": text}', '"text": txt}')
+    expect(page.locator("vite-error-overlay")).to_contain_text("NameError", timeout=PATIENCE)
+    with page.expect_event("load", timeout=PATIENCE):
+        edit(example / FIRST_PORTER, '"text": txt}', '"text": text.upper()}')
+    portside_drafts.add_fixture("notes", "notes", "v0/typical")
+    shows(notes(open_tab(dev_server)), ["BUY MILK", "WATER THE FERNS"])
+    assert runtime_files(example / "porters") == before
+
+
+def test_the_production_build_is_fresh_and_runs_from_any_folder(
+    example, serve, open_tab, portside_drafts
+):
+    edit(example / "notes_porters/notes/v2/port.py", '] = "yellow"', '] = "blue"')
+    run(VITE, "build", "--base=./", cwd=example, env=ACTIVATED)
+    site = serve({"/apps/notes/": example / "dist"})
+    portside_drafts.add_fixture("notes", "notes", "v2/own-colour")
+    page = open_tab(f"{site.url}/apps/notes/")
+    use_the_app(page)
+    assert stored(page)["state"]["notes"][1]["colour"] == "blue"
+    assert all(str(example) not in path.read_text() for path in example.glob("dist/*/*.js"))
+
+    # A rollback: the next release has saved, and this one offers the copy from before its upgrade.
+    page.evaluate("localStorage.notes = localStorage.notes.replace(/3}$/, '4}')")
+    page.reload()
+    page.get_by_role("button", name="Open the earlier copy").click()
+    shows(notes(page), ["Return the ladder", "Buy milk"])
+    page.get_by_role("button", name="Delete Buy milk").click()
+    (copy,) = [key for key in page.evaluate("Object.keys(localStorage)") if key[:6] == "notes~"]
+    until(page, f"!localStorage['{copy}'].includes('Buy milk')")
+    assert (stored(page)["version"], len(texts(stored(page)["state"]))) == (4, 3)
+    page.get_by_role("button", name="Back to your notes").click()
+    expect(page.get_by_role("dialog")).to_be_visible()
+
+
+def test_a_prebuilt_bundle_needs_no_python(example, serve, open_tab, portside_drafts):
+    edit(example / "vite.config.js", '{ project: "." }', "")
+    shutil.rmtree(example / "notes_porters")
+    run(VITE, "build", "--base=/sub/", cwd=example)
+    portside_drafts.add_fixture("notes", "notes", "v0/typical")
+    page = open_tab(serve({"/sub/": example / "dist"}).url + "/sub/")
+    shows(notes(page), ["Buy milk", "Water the ferns"])
+
+    run(VITE, "build", "--ssr=src/notes.ts", "--outDir=server", cwd=example)
+    assert [path.name for path in (example / "server").rglob("*")] == ["notes.js"]
+    run("node", "server/notes.js", cwd=example)
+
+
+def test_a_build_that_cannot_rebundle_fails_and_says_why(example):
+    edit(example / "vite.config.js", '"."', '".", command: ["./absent/portside"]')
+    done = subprocess.run([VITE, "build"], cwd=example, capture_output=True, text=True)
+    assert done.returncode == 1
+    assert "There is no `./absent/portside` to rebundle with" in done.stderr
