@@ -1,3 +1,5 @@
+from itertools import groupby
+
 from playwright.sync_api import expect
 
 from e2e.frontend.support import discard, run_module, runtime_held, shows, stored, texts, until
@@ -38,6 +40,17 @@ def test_a_slow_draft_never_shows_under_the_next_key(site, open_tab, portside_dr
     page.evaluate("render('none')")
     shows(page.locator("output"), "ready missing")
     assert all(seen["key"] in (None, seen["asked"]) for seen in page.evaluate("renders"))
+
+
+def test_going_on_with_another_draft_unmounts_the_editor_first(site, open_tab):
+    """Or it would save its own state over that draft."""
+    page = open_tab(site.url)
+    page.evaluate("render('notes')")
+    shows(page.locator("output"), "ready missing")
+    page.evaluate("state.draft.store.open('notes~copy-1').then(state.reopen)")
+    until(page, "state.draft?.key === 'notes~copy-1'")
+    keys = [key for key, _ in groupby(seen["key"] for seen in page.evaluate("renders"))]
+    assert keys == [None, "notes", None, "notes~copy-1"]
 
 
 def test_needs_recovery_shows_one_dialog_and_follows_the_choice(site, open_tab, portside_drafts):

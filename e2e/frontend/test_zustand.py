@@ -117,7 +117,9 @@ def test_no_moment_of_hydration_lets_the_defaults_through(site, open_tab, portsi
     )
     until(page, "window.writes")
     page.evaluate("pestering.then(() => last)")
-    assert all("Buy milk" in text for text in page.evaluate("writes"))
+    writes = page.evaluate("writes")
+    assert 2 < len(writes) < 300, "hydration must end while the edits go on"
+    assert all("Buy milk" in text for text in writes)
 
 
 def test_a_version_and_migration_left_in_the_app_have_no_say(site, open_tab, portside_drafts):

@@ -1,5 +1,4 @@
 import pytest
-
 from portside.cli import main
 
 

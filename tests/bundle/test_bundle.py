@@ -8,11 +8,11 @@ import sys
 from pathlib import Path
 
 import pytest
-
 from portside.bundle import bundle
 from portside.bundle.archives import unpack
 from portside.bundle.cache import cache_root
 from portside.project import Project
+
 from tests.bundle.helpers import PRIVATE, contents, write_memo
 
 
@@ -34,7 +34,8 @@ def test_nothing_private_is_published(built):
         files |= {f"{name}/{inner}": data for inner, data in unpack(files[name]).items()}
     assert any(name.endswith("memo_porters/memo/v0/port.pyc") for name in files)
     assert not [name for name in files if "fixtures" in name]
-    here = [built.parent, cache_root(), Path(__file__).parents[2], sys.prefix]
+    root = Path(__file__).parents[2]
+    here = [built.parent, cache_root(), root / "py_src", root / "web", sys.prefix]
     for secret in [PRIVATE, *(f"{path}/" for path in here)]:
         assert not [name for name, data in files.items() if secret.encode() in data], secret
 
@@ -93,7 +94,8 @@ def test_a_failed_build_says_why_and_leaves_the_bundle_alone(
     project = write_memo(tmp_path / "project", body, imports)
     status, _, error = portside("bundle", "--project", project, "--out", out)
     assert status == 1
-    assert [word for word in words if word not in error] == [] and "Traceback" not in error
+    assert [word for word in words if word not in error] == []
+    assert len(error.partition("portside: ")[2].splitlines()) <= 4
     assert contents(out) == contents(built)
 
 

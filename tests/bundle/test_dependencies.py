@@ -2,7 +2,6 @@
 
 import pytest
 from packaging.requirements import Requirement
-
 from portside.bundle import BundleError
 from portside.bundle.archives import pack
 from portside.bundle.dependencies import Downloader, Target

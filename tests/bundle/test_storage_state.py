@@ -6,11 +6,11 @@ import sys
 from pathlib import Path
 
 import pytest
-
-from e2e.harness import write_project
 from portside import PortingTooNewError, PortingTooOldError
 from portside.project import Project
 from portside.testing.drafts import Drafts
+
+from e2e.harness import write_project
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 ORIGIN = "http://localhost:5173"

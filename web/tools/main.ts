@@ -15,6 +15,9 @@ try {
   await writeFile(answer, JSON.stringify(result ?? null));
   process.exit(0);
 } catch (error) {
-  console.error((error as Error).message ?? error);
+  const message = `${(error as Error).message ?? error}`;
+  // Of Python's traceback, only the last place and what was raised there.
+  const place = message.lastIndexOf('  File "');
+  console.error(message.startsWith("Traceback") ? message.slice(Math.max(place, 0)) : message);
   process.exit(1);
 }

@@ -14,7 +14,8 @@ from .node import Node
 
 FORMAT = {"format": "portside-bundle", "version": 1}
 _WORKER = "PORTSIDE_WORKER_FILE"
-_PEERS = {"react": ">=18", "zustand": ">=5", "vite": ">=5"}
+# Any version: a range would stop `npm install` in an app that does not even use that adapter.
+_PEERS = dict.fromkeys(("react", "vite", "zustand"), "*")
 
 
 def build_client(project: Project, node: Node) -> Path:
