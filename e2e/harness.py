@@ -19,11 +19,15 @@ BLANK_PAGE = b"""<!doctype html><html lang="en"><meta charset="utf-8">
 <main><h1>Test</h1></main></html>"""
 
 
-def launch_chromium(playwright, *arguments, **options):
-    """The Chromium on PATH, or else Playwright's own."""
+def chromium_path():
+    """The Chromium on PATH. None stands for Playwright's own."""
     names = ("chromium", "chromium-browser", "google-chrome")
+    return next(filter(None, map(shutil.which, names)), None)
+
+
+def launch_chromium(playwright, *arguments, **options):
     return playwright.chromium.launch(
-        executable_path=next(filter(None, map(shutil.which, names)), None),
+        executable_path=chromium_path(),
         args=[f"--host-resolver-rules=MAP {INTRANET_HOST} 127.0.0.1", *arguments],
         **options,
     )
