@@ -75,10 +75,15 @@ def test_an_edit_during_loading_destroys_neither_the_draft_nor_itself(
     until(page, "store.draft.getState().status === 'ready'")
     assert texts(state(page)) == texts(stored(page)["state"]) == ["Buy milk", "Water the ferns"]
 
+    assert page.evaluate("store.draft.getState().draft.conflicts.length") == 1
+    page.reload()
+    start(page)
     page.evaluate("void showIssues(store.draft.getState().draft)")
     page.get_by_role("button", name="Review edits").click()
     page.get_by_role("button", name="Open as a separate draft").click()
     expect(page.get_by_role("dialog")).to_have_count(0)
+    copies = page.evaluate("store.draft.getState().draft.store.copies('notes')")
+    assert [copy["kind"] for copy in copies] == ["original"]
     (copy,) = [key for key in page.evaluate("Object.keys(localStorage)") if "notes~copy-" in key]
     assert texts(stored(page, copy)["state"]) == ["Too early"]
     assert texts(stored(page)["state"]) == ["Buy milk", "Water the ferns"]

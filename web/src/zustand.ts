@@ -3,6 +3,7 @@ import { type PersistOptions, persist } from "zustand/middleware";
 import type { StateCreator, StoreApi, StoreMutatorIdentifier } from "zustand/vanilla";
 import { createPersistence, type PersistedState } from "./adapters/persistence.js";
 import { createStore, currentVersion, type Domains, onProgress, serialize } from "./index.js";
+import { setAside } from "./storage/journal.js";
 import { attempt } from "./storage/web.js";
 import type { StoreOptions } from "./types.js";
 
@@ -44,6 +45,7 @@ function middleware(
         storeFor: (name) => createStore({ domain, storage, keys: (key) => key === name }),
         onProgress,
         textOf: (state) => attempt(() => serialize(domain, { state })) ?? JSON.stringify({ state }),
+        setAside: (storage ?? "localStorage") === "localStorage" ? setAside : undefined,
         rehydrate: () =>
           (api as typeof api & { persist: { rehydrate(): void } }).persist.rehydrate(),
         getState: get,

@@ -20,6 +20,8 @@ interface Host {
   onProgress(listener: (progress: Progress) => void): () => void;
   /** The text to store for a state, even an invalid one. */
   textOf(state: unknown): string;
+  /** Keep a conflict copy beyond this page, if the storage can. Gives its id. */
+  setAside?(key: string, text: string, savedAt: number): string | undefined;
   rehydrate(): void;
   getState(): object;
 }
@@ -91,8 +93,9 @@ export function createPersistence(host: Host, own: Partial<Options>) {
     const edited = partialize(current);
     const joined = stored && withEdits(stored, JSON.parse(base as string), edited);
     if (stored && !joined) {
-      const copy = { id: `${draft.key}~unsaved`, key: draft.key, text: host.textOf(edited) };
-      draft.conflicts.unshift({ ...copy, kind: "conflict", savedAt: Date.now(), tooNew: false });
+      const [key, text, savedAt] = [draft.key, host.textOf(edited), Date.now()];
+      const id = host.setAside?.(key, text, savedAt) ?? `${key}~unsaved`;
+      draft.conflicts.unshift({ id, key, text, savedAt, kind: "conflict", tooNew: false });
     }
     if (stored) base = JSON.stringify(partialize(combine(stored, current)));
     const merged = combine(joined ?? stored, current);

@@ -57,6 +57,12 @@ export function drop(entry: Entry): void {
   attempt(() => localStorage.removeItem(nameOf(entry)));
 }
 
+/** A conflict copy that belongs to no tab, so that every tab offers it. Gives its name. */
+export function setAside(key: string, text: string, savedAt: number): string | undefined {
+  const entry: Entry = { state: "lost", tab: "", id: `.${savedAt}`, key };
+  if (write(entry, { text, savedAt, bases: [], supersedes: [], keep: false })) return nameOf(entry);
+}
+
 /** From now on it is only offered to the user, and never applied. */
 export function markLost(entry: Entry): void {
   const content = read(entry);
