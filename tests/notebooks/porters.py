@@ -20,7 +20,8 @@ _MEDIA_TYPES = {
 @porter(quality="potentially-lossy")
 def flatten_worksheets(notebook, report):
     """3.0 to 4.0: one list of cells, headings as Markdown, and outputs by media type."""
-    worksheets = notebook.pop("worksheets")
+    # The schema lets a worksheet be anything, but only an object has cells.
+    worksheets = [sheet for sheet in notebook.pop("worksheets") if isinstance(sheet, dict)]
     if len(worksheets) > 1:
         report.warning("worksheets-merged", path="/cells", details={"count": len(worksheets)})
     notebook["cells"] = [_cell(cell) for sheet in worksheets for cell in sheet["cells"]]

@@ -12,7 +12,10 @@ export async function declarations(
   };
   const namespaces = await Promise.all(
     domains.map(async ({ typeSchema }, index) => {
-      const types = await compile({ ...typeSchema, title: "Document" }, "Document", options);
+      // It throws on some valid schemas, such as one whose enum has a value with a "$ref" key.
+      const types = await compile({ ...typeSchema, title: "Document" }, "Document", options).catch(
+        () => "export type Document = unknown;\n",
+      );
       return `declare namespace Domain${index} {\n${types}}`;
     }),
   );
