@@ -1,4 +1,4 @@
-# `make demo` and `make test` do their own set-up, given Python 3.11+, Node 20+ and make.
+# `make demo` and `make test` do their own set-up, given Python 3.11+, Node 20.19+ and make.
 PYTHON ?= python3
 BIN := .venv/bin
 NPM_BIN := web/node_modules/.bin
@@ -21,11 +21,12 @@ lint: .venv/ready web/node_modules/ready
 guard: .venv/ready
 	$(BIN)/portside check --project examples/dashboard
 	$(BIN)/portside check --project examples/conversation
+	$(BIN)/portside check --project examples/react-notes
 
 test-stores: .venv/ready
 	$(BIN)/python build_scripts/stores.py
 
-bench: browsers web/node_modules/ready
+bench: browsers web/node_modules/ready benchmarks/node_modules/ready
 	$(BIN)/python -m benchmarks $(ONLY)
 
 format: .venv/ready web/node_modules/ready
@@ -47,6 +48,6 @@ requirements:
 	$(BIN)/python -m pip install --quiet --no-deps --no-build-isolation --editable .
 	touch $@
 
-web/node_modules/ready: web/package-lock.json
-	cd web && npm ci --ignore-scripts --no-audit --no-fund
+%/node_modules/ready: %/package-lock.json
+	cd $* && npm ci --ignore-scripts --no-audit --no-fund
 	touch $@

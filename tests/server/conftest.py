@@ -9,10 +9,6 @@ from portside.server import FolderStore, MemoryStore, SqlStore
 from tests.server.helpers import address, run_sql, write_project
 
 
-def pytest_configure(config):
-    config.addinivalue_line("markers", "stores: run by `make test-stores`")
-
-
 def pytest_collection_modifyitems(config, items):
     if not os.environ.get("PORTSIDE_TEST_STORES"):
         config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker("stores")])

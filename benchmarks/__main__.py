@@ -1,0 +1,40 @@
+"""python -m benchmarks [NAME ...] prints Markdown tables. Without a name, it runs them all."""
+
+import argparse
+import os
+import platform
+import tempfile
+from pathlib import Path
+
+from . import commands, growth, in_page, on_cpython, start_up, sweeping
+
+BENCHMARKS = {
+    "current": in_page.current_drafts,
+    "size": in_page.client_size,
+    "first": start_up.first_old_draft,
+    "domains": start_up.many_domains,
+    "next": in_page.next_old_drafts,
+    "tasks": in_page.longest_task,
+    "calls": in_page.other_calls,
+    "port_text": on_cpython.port_text,
+    "notebooks": on_cpython.notebooks,
+    "sweep": sweeping.against_a_loop,
+    "growth": growth.ten_times_the_input,
+    "commands": commands.every_command,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(BENCHMARKS))
+    names = parser.parse_args().names or list(BENCHMARKS)
+    if unknown := set(names) - BENCHMARKS.keys():
+        parser.error(f"there is no benchmark {', '.join(unknown)}")
+    print(f"{os.cpu_count()} cores, {platform.machine()}, CPython {platform.python_version()}")
+    with tempfile.TemporaryDirectory() as folder:
+        for name in names:
+            print(f"\n## {name}: {BENCHMARKS[name].__doc__}\n", flush=True)
+            BENCHMARKS[name](Path(folder))
+
+
+main()

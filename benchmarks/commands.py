@@ -1,0 +1,73 @@
+"""Whole commands, from the start of the process to its end."""
+
+import shutil
+import subprocess
+import sys
+from functools import partial
+from pathlib import Path
+
+from . import projects
+from .shapes import DASHBOARD, SIZES
+from .timing import Run, header, race, row, timed
+
+_IDENTITY = ("-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.invalid")
+
+
+def every_command(folder: Path) -> None:
+    """each command, in a small project and a large one"""
+    roots = [_shipped(make(folder)) for make in (projects.one_domain, projects.thirty_domains)]
+    drafts = {size: folder / f"{SIZES[size]}.json" for size in ("2 KB", "4 MB")}
+    for size, path in drafts.items():
+        path.write_text(DASHBOARD.text(SIZES[size], 5))
+    origin = ("--origin", "http://localhost:5173", "--out", folder / "state.json")
+    header("Command", "One domain, 5 steps", "30 domains, 100 steps")
+    for title, arguments in {
+        "`check`": ["check"],
+        "`lock`": ["lock"],
+        "`record`": ["record"],
+        "`new`": ["new", "another"],
+        "`bump`": ["bump", "dashboard"],
+        "`types`": ["types"],
+        "`port`, 2 KB": ["port", "dashboard", drafts["2 KB"]],
+        "`port`, 4 MB": ["port", "dashboard", drafts["4 MB"]],
+        "`storage-state`": ["storage-state", *origin, "dashboard", "key=v25/small"],
+        "`fuzz`, one domain": ["fuzz", "dashboard"],
+        "`bundle`, with its tools cached": ["bundle", "--out", folder / "rebundled"],
+    }.items():
+        times = race({root.name: _on_clean_tree(root, arguments) for root in roots}, 3)
+        row(title, *times.values())
+        shutil.rmtree(folder / "rebundled", ignore_errors=True)
+
+
+def _shipped(project: Path) -> Path:
+    root = Path(shutil.copytree(project, project.with_name(f"{project.name}-repository")))
+    (root / ".gitignore").write_text("__pycache__/\n")
+    _git(root, "init", "--initial-branch=main")
+    _portside(root, "record")
+    _portside(root, "lock")
+    _git(root, "add", "--all")
+    _git(root, "commit", "--message=Ship")
+    _git(root, "checkout", "-b", "work")
+    return root
+
+
+def _on_clean_tree(root: Path, arguments: list) -> Run:
+    def run() -> float:
+        _git(root, "checkout", ".")
+        _git(root, "clean", "-fd")
+        return timed(partial(_portside, root, *arguments))()
+
+    return run
+
+
+def _portside(root: Path, *arguments: object) -> None:
+    _run(root, sys.executable, "-m", "portside", *arguments)
+
+
+def _git(root: Path, *arguments: str) -> None:
+    _run(root, "git", *_IDENTITY, *arguments)
+
+
+def _run(root: Path, *command: object) -> None:
+    done = subprocess.run(list(map(str, command)), cwd=root, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr + done.stdout

@@ -1,0 +1,63 @@
+"""The first old draft of a page, for which Python has to be fetched and started."""
+
+import time
+from contextlib import closing
+from pathlib import Path
+
+from playwright.sync_api import sync_playwright
+
+from . import projects
+from .browser import BenchmarkSite, in_page, load, prepare, profile
+from .shapes import DASHBOARD, SIZES
+from .timing import Times, header, race, ratio, row
+
+_MEGABITS = 50
+
+
+def first_old_draft(folder: Path) -> None:
+    """from `open` to ready, 50 KB and 5 hops"""
+    ours, stock = _visits(folder, [("portside", "/one"), ("stock", "/one")])
+    header("", "Portside", "Stock", "Ratio")
+    for title, mine, theirs in zip(_TITLES, ours[:2], stock[:2], strict=True):
+        row(title, mine, theirs, ratio(theirs, mine))
+    row("Bytes, Brotli", f"{ours[2]:,}", f"{stock[2]:,}", f"{ours[2] / stock[2]:.0%}")
+
+
+def many_domains(folder: Path) -> None:
+    """the same first draft, in a bundle of 30 domains and 100 steps"""
+    one, thirty = _visits(folder, [("portside", "/one"), ("portside", "/thirty")])
+    header("", "One domain", "30 domains", "Difference")
+    for title, few, many in zip(_TITLES, one[:2], thirty[:2], strict=True):
+        row(title, few, many, f"{many.median / few.median - 1:+.0%}")
+
+
+_TITLES = (f"Empty cache, {_MEGABITS} Mbit/s", "Cached")
+
+
+def _visits(folder: Path, contenders: list[tuple[str, str]]) -> list[tuple[Times, Times, int]]:
+    """For each contender and bundle: a new profile's first visit, its second, and the bytes."""
+    makers = {"/one": projects.one_domain, "/thirty": projects.thirty_domains}
+    bundles = {path: projects.bundled(makers[path](folder)) for _, path in contenders}
+    cached: dict[tuple[str, str], list[float]] = {contender: [] for contender in contenders}
+    fetched = {}
+    site = BenchmarkSite(folder, bundles, _MEGABITS)
+    with closing(site), sync_playwright() as playwright:
+
+        def visit_twice(contender: tuple[str, str]) -> float:
+            name, bundle = contender
+            times, sent = [], [site.sent]
+            with profile(playwright) as context:
+                for _ in range(2):
+                    with load(context, site, bundle) as page:
+                        prepare(page, DASHBOARD, DASHBOARD.text(SIZES["50 KB"], 5))
+                        time.sleep(1)  # The browser's own start is over by then.
+                        times.append(in_page(page, "timeOpen", name, 1)())
+                    sent.append(site.sent)
+            assert sent[2] == sent[1], "the second visit was not served from the cache"
+            fetched[contender] = sent[1] - sent[0]
+            cached[contender].append(times[1])
+            return times[0]
+
+        runs = {f"{each}": lambda each=each: visit_twice(each) for each in contenders}
+        empty = race(runs, 7, warm_up=0)
+    return [(empty[f"{each}"], Times(cached[each]), fetched[each]) for each in contenders]
