@@ -1,6 +1,5 @@
 """The worker's entry point. Only text crosses it: a line of JSON, and then the ported document."""
 
-import gc
 import importlib
 import json
 import sys
@@ -46,9 +45,6 @@ def start(modules: str, lean: bool) -> None:
     _modules.update(json.loads(modules))
     if lean:
         sys.meta_path.append(_LeanFinder(Path(__file__).parent.parent / EXTRAS))
-    # Documents have no cycles, so collecting while one is parsed only costs time.
-    gc.freeze()
-    gc.set_threshold(1_000_000)
 
 
 def run(request: str, text: str) -> str | None:

@@ -17,7 +17,8 @@ def core_wheel() -> Wheel:
     """From the installed package: on a package index, the name `portside` is not ours."""
     paths = [*_PORTSIDE.glob("*.py"), *_PORTSIDE.glob("schemas/*.py")]
     wanted = [path for path in paths if path.stem not in _BUILD_TIME_ONLY]
-    return make_wheel("portside", _read(wanted, _PORTSIDE.parent))
+    start_up = _read([_PORTSIDE / "bundle/sitecustomize.py"], _PORTSIDE / "bundle")
+    return make_wheel("portside", {**_read(wanted, _PORTSIDE.parent), **start_up})
 
 
 def porter_wheel(project: Project, requires: Iterable[str]) -> Wheel:

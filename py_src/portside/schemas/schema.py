@@ -1,9 +1,9 @@
 """A schema and its validators. Imports are late because the browser fetches them on demand."""
 
-import hashlib
 import importlib
 import json
 import sys
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
@@ -76,8 +76,9 @@ class Schema:
 
     @cached_property
     def precompiled_name(self) -> str:
-        identity = json.dumps([self.name, self.jtd, self.source])
-        return "s" + hashlib.sha256(identity.encode()).hexdigest()[:24]
+        # Checksums tell one project's schemas apart, and hashlib is slow to import in the browser.
+        identity = json.dumps([self.name, self.jtd, self.source]).encode()
+        return f"s{zlib.crc32(identity):08x}{zlib.adler32(identity):08x}{len(identity)}"
 
     @cached_property
     def _precompiled(self) -> Any:

@@ -11,10 +11,15 @@ export function createDownloader(report: (progress: Progress) => void) {
   const downloads = new Map<string, Promise<Uint8Array<ArrayBuffer>>>();
   const progress = { loaded: 0, total: 0 };
   let reportedAt = 0;
+  let streamed: Promise<WebAssembly.Module | undefined>;
 
   async function receive(asset: Asset, cache: RequestCache) {
     const response = await fetchFromNetwork(new URL(asset.file, import.meta.url), { cache });
     if (!response.ok || !response.body) throw new Error(`HTTP status ${response.status}`);
+    if (asset.file.endsWith(".wasm")) {
+      // Compiled as it arrives, and cached by the browser. It runs only once its hash is checked.
+      streamed = WebAssembly.compileStreaming(response.clone()).catch(() => undefined);
+    }
     const bytes = new Uint8Array(asset.size);
     const reader = response.body.getReader();
     let size = 0;
@@ -46,11 +51,19 @@ export function createDownloader(report: (progress: Progress) => void) {
     }
   }
 
-  return (asset: Asset) => {
+  function read(asset: Asset) {
     const started = downloads.get(asset.file) ?? download(asset);
     downloads.set(asset.file, started);
     return started;
-  };
+  }
+
+  async function compile(wasm: Asset): Promise<WebAssembly.Module> {
+    const bytes = await read(wasm);
+    // Streaming needs a MIME type that not every host sends.
+    return (await streamed) ?? WebAssembly.compile(bytes);
+  }
+
+  return { read, compile };
 }
 
 async function digest(bytes: Uint8Array<ArrayBuffer>): Promise<string> {

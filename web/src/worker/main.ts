@@ -8,21 +8,22 @@ declare const PORTSIDE_MANIFEST: Manifest;
 
 const manifest = PORTSIDE_MANIFEST;
 const post = (message: Message) => postMessage(message);
-const read = createDownloader((progress) => post({ progress }));
-const instantiate = WebAssembly.instantiateStreaming;
+const { read, compile } = createDownloader((progress) => post({ progress }));
 
 const host: Host = {
   read,
   // Pyodide's own loader never settles if the wasm fails, so every way to fail rejects here.
   loadPyodide: (stdlib, options) =>
     new Promise((resolve, reject) => {
-      for (const asset of [manifest.wasm, stdlib]) read(asset).catch(reject);
-      globalThis.fetch = async (url) => {
-        const bytes = await read(`${url}`.endsWith(".wasm") ? manifest.wasm : stdlib);
-        return new Response(bytes, { headers: { "Content-Type": "application/wasm" } });
-      };
-      WebAssembly.instantiateStreaming = (response, imports) => {
-        const instantiated = instantiate(response, imports);
+      const compiled = compile(manifest.wasm);
+      Promise.all([compiled, read(stdlib)]).catch(reject);
+      globalThis.fetch = async (url) =>
+        new Response(`${url}`.endsWith(".wasm") ? null : await read(stdlib));
+      WebAssembly.instantiateStreaming = (_, imports) => {
+        const instantiated = compiled.then(async (module) => ({
+          module,
+          instance: await WebAssembly.instantiate(module, imports),
+        }));
         instantiated.catch(reject);
         return instantiated;
       };

@@ -41,16 +41,18 @@ export interface Python {
 }
 
 export async function startPython(host: Host, manifest: Manifest, stage: Stage): Promise<Python> {
-  const options = { lockFileContents: { info: manifest.lockInfo, packages: {} }, jsglobals: {} };
-  const [pyodide, ...archives] = await Promise.all([
-    host.loadPyodide(stage.stdlib, options),
-    ...stage.archives.map(host.read),
-  ]);
-  const site: string = pyodide.runPython("import sys; next(p for p in sys.path if 'site-' in p)");
-  for (const archive of archives) unpack(pyodide, archive, site);
-  pyodide.runPython("import importlib; importlib.invalidate_caches()");
+  const archives = Promise.all(stage.archives.map(host.read));
+  const loading = host.loadPyodide(stage.stdlib, {
+    lockFileContents: { info: manifest.lockInfo, packages: {} },
+    jsglobals: {},
+    async fsInit(FS: PyodideAPI["FS"], { sitePackages }: { sitePackages: string }) {
+      for (const archive of await archives) unpack(FS, archive, sitePackages);
+    },
+  });
+  const [pyodide] = await Promise.all([loading, archives]);
   const bridge = pyodide.pyimport("portside.bridge");
   bridge.start(JSON.stringify(manifest.modules), stage === manifest.lean);
+  pyodide.pyimport("sitecustomize").end_start_up();
   const run = bridge.run;
   return {
     pyodide,
@@ -65,7 +67,7 @@ export async function startPython(host: Host, manifest: Manifest, stage: Stage):
 }
 
 /** Far quicker than `loadPackage`, which unpacks in Python and needs more of its library. */
-function unpack({ FS }: PyodideAPI, archive: Uint8Array, site: string): void {
+function unpack(FS: PyodideAPI["FS"], archive: Uint8Array, site: string): void {
   const folders = new Set<string>();
   for (const [name, bytes] of Object.entries(unzipSync(archive))) {
     const folder = `${site}/${name}`.replace(/\/[^/]*$/, "");
