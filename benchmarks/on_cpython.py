@@ -16,22 +16,22 @@ from .timing import header, race, ratio, row, timed
 
 def port_text(folder: Path) -> None:
     """text to text on CPython"""
-    header("Document", "Hops", "Portside", "pyrmute, every hop", "Ratio", "Result only", "Ratio")
+    header("Document", "Hops", "Portside", "pyrmute, hop by hop", "pyrmute, tuned", "Result only")
     chains = projects.chains(projects.every_shape(folder))
     for shape, size, hops in cases():
         text, chain = shape.text(SIZES[size], hops), chains[shape.name]
         ports = {
             "ours": lambda text=text, chain=chain: chain.port_text(text).text,
-            "every": partial(with_pyrmute.validating_every_hop, shape, text),
+            "by hop": partial(with_pyrmute.migrating_hop_by_hop, shape, text),
+            "tuned": partial(with_pyrmute.validating_every_hop, shape, text),
             "result": partial(with_pyrmute.validating_the_result, shape, text),
         }
         first, *others = (json.loads(port()) for port in ports.values())
         assert all(other == first for other in others)
         repeats = max(1, 300_000 // SIZES[size] // hops)
         runs = {name: timed(port, repeats) for name, port in ports.items()}
-        ours, every, result = race(runs, 5 if size == "4 MB" else 11).values()
-        title = f"{shape.name}, {size}"
-        row(title, hops, ours, every, ratio(every, ours), result, ratio(result, ours))
+        ours, *peers = race(runs, 5 if size == "4 MB" else 11).values()
+        row(f"{shape.name}, {size}", hops, ours, *(f"{p}, {ratio(p, ours)}" for p in peers))
 
 
 def notebooks(folder: Path) -> None:

@@ -21,7 +21,7 @@ class Times:
     def __str__(self) -> str:
         """The median, and half of the interquartile range as a share of it."""
         low, _, high = statistics.quantiles(self.samples, method="inclusive")
-        digits = 0 if self.median >= 100 else 1 if self.median >= 3 else 3
+        digits = 0 if self.median >= 100 else 1 if self.median >= 1 else 3
         return f"{self.median:,.{digits}f} ms ±{(high - low) / 2 / self.median:.0%}"
 
 
@@ -37,7 +37,9 @@ def race(runs: Mapping[str, Run], rounds: int, warm_up: int = 1) -> dict[str, Ti
 
 def timed(work: Callable[[], object], repeats: int = 1) -> Run:
     def run() -> float:
-        gc.collect()  # Nobody pays for another's garbage.
+        # Nobody pays for another's garbage, or for looking through the benchmark's own objects.
+        gc.collect()
+        gc.freeze()
         started = time.perf_counter()
         for _ in range(repeats):
             work()

@@ -1,4 +1,4 @@
-"""The same porters in pyrmute, text in and text out, by the quickest calls that it has."""
+"""The same porters in pyrmute, text in and text out."""
 
 import json
 from functools import cache, partial
@@ -28,7 +28,20 @@ def _migrate(port, version: int, data: dict) -> dict:
     return data
 
 
+def migrating_hop_by_hop(shape: Shape, text: str) -> str:
+    """`migrate` validates what it returns, so this is how its own API validates every hop."""
+    manager, data = _manager(shape), json.loads(text)
+    first = data["version"]
+    shape.model(first).model_validate(data)
+    for version in range(first, CURRENT):
+        model = manager.migrate(data, "Draft", f"{version}.0.0", f"{version + 1}.0.0")
+        if version + 1 < CURRENT:
+            data = model.model_dump()
+    return model.model_dump_json()
+
+
 def validating_every_hop(shape: Shape, text: str) -> str:
+    """The quickest way: the data stays plain, and each model is built only to be dropped."""
     manager, data = _manager(shape), json.loads(text)
     for version in range(data["version"], CURRENT):
         shape.model(version).model_validate(data)

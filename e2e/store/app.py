@@ -26,6 +26,9 @@ MISBEHAVE = """
             doc["text"] = str(statistics.median([1, 2, 9]))
         except:
             doc["text"] = "fallback"
+    if mode == "stood-in":
+        import asyncio
+        doc["text"] = asyncio.Queue.__name__
     if mode == "encode":
         doc["text"] = "é".encode("cp1252").hex()
 """

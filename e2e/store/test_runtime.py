@@ -45,6 +45,7 @@ def other_deploy(handler, data, site):
         (".wasm", missing),
         (".wasm", cached_index_page),
         (".wasm", stalls),
+        (".wasm", corrupt),
         ("note_porters-", corrupt),
         ("note_porters-", other_deploy),
         ("/stdlib-", missing),
@@ -73,6 +74,13 @@ def test_offline_a_current_draft_opens_and_a_newer_one_is_too_new(tab, context):
     statuses = [tab.plant(text).open()["status"] for text in (LOSSLESS, note(), note(4))]
     assert statuses == ["runtime-unavailable", "ready", "too-new"]
     context.set_offline(False)
+    assert tab.plant(LOSSLESS).open()["status"] == "ready"
+
+
+def test_a_host_need_not_know_the_wasm_mime_type(tab, site):
+    site.intercept = lambda handler, path: (
+        path.endswith(".wasm") and not handler.answer(site.file(path).read_bytes(), None)
+    )
     assert tab.plant(LOSSLESS).open()["status"] == "ready"
 
 
@@ -132,7 +140,8 @@ def test_an_idle_worker_is_shut_down_and_comes_back(tab):
 
 
 @pytest.mark.parametrize(
-    ("mode", "text"), [("import", "1/3"), ("import-in-try", "2"), ("encode", "e9")]
+    ("mode", "text"),
+    [("import", "1/3"), ("import-in-try", "2"), ("stood-in", "Queue"), ("encode", "e9")],
 )
 def test_a_module_that_no_fixture_imports_is_fetched_when_it_is_needed(tab, site, mode, text):
     assert tab.plant(note(2, mode=mode)).open()["document"]["text"] == text

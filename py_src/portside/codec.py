@@ -43,7 +43,9 @@ def loads(text: str) -> Any:
 
 def dumps(value: Any) -> str:
     text = _ENCODER.encode(value)
-    if not text.isascii():
+    try:
+        _ = text.isascii() or text.encode()
+    except UnicodeEncodeError:
         # Escapes lone surrogates, which no file or database can hold, as JSON.stringify does.
         text = text.encode("utf-8", "backslashreplace").decode()
     _check_size(text)

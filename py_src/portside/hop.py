@@ -16,7 +16,7 @@ def hop(chain: "Chain", version: int, document: Any) -> tuple[Any, list[Issue]]:
     step = chain.step(version)
     label = chain.stamp.label(version)
     report = Report()
-    identity = _identity(chain, document)
+    identity = _identity(chain, document) if chain.identity else {}
     given, was_null = id(document), document is None
     try:
         document = step.port(document, report)
@@ -47,7 +47,7 @@ def hop(chain: "Chain", version: int, document: Any) -> tuple[Any, list[Issue]]:
         after = pointers.get(document, pointers.split(pointer))
         if after is ABSENT or not values.same(before, after):
             violations.append(Violation(pointer, "is an identity field, which must not change"))
-    if step.quality == "lossless":
+    if report.issues and step.quality == "lossless":
         violations += [
             Violation(
                 issue.path or "", f"a lossless step reported the {issue.severity} {issue.code}"

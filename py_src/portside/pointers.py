@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Any
 
 ABSENT: Any = object()
@@ -11,8 +12,15 @@ _INDEX = re.compile(r"0|[1-9][0-9]{0,9}")
 
 
 def split(pointer: str) -> tuple[str, ...]:
-    if not isinstance(pointer, str) or not _POINTER.fullmatch(pointer):
+    if not isinstance(pointer, str) or (tokens := _tokens(pointer)) is None:
         raise ValueError(f'{pointer!r} is not a JSON Pointer, such as "/content/version"')
+    return tokens
+
+
+@lru_cache
+def _tokens(pointer: str) -> tuple[str, ...] | None:
+    if not _POINTER.fullmatch(pointer):
+        return None
     return tuple(token.replace("~1", "/").replace("~0", "~") for token in pointer.split("/")[1:])
 
 

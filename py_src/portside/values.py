@@ -2,6 +2,8 @@
 
 import gc
 import json
+import marshal
+import math
 import sys
 from typing import Any, TypeAlias
 
@@ -13,10 +15,15 @@ Document: TypeAlias = dict[str, Any]
 MAX_DEPTH = 128
 TOO_DEEP = f"is nested more than {MAX_DEPTH} levels deep"
 _LARGEST = sys.float_info.max
+_AT_ONCE = 500
+"""Containers that are checked together: few enough to stay in the processor's cache."""
+_NUMBERS = frozenset((int, float))
 
 
 def copy(value: Any) -> Any:
     """A private copy in plain types. Raises InvalidValueError for what JSON cannot hold."""
+    if _is_plain_and_unshared(value):
+        return marshal.loads(marshal.dumps(value))
     return _copy(value, ())
 
 
@@ -26,7 +33,7 @@ def own(value: Any) -> Any:
     A porter that puts one list in two places, or a module's constant in the document, would
     otherwise let the next porter change both places, or every later document.
     """
-    return value if _is_plain_and_unshared(value) else copy(value)
+    return value if _is_plain_and_unshared(value) else _copy(value, ())
 
 
 def check_depth(value: Any) -> None:
@@ -42,6 +49,8 @@ def check_depth(value: Any) -> None:
 
 def same(left: Any, right: Any) -> bool:
     """Equality that ignores key order and, unlike `==`, tells true, 1 and 1.0 apart."""
+    if type(left) in (str, int):
+        return type(left) is type(right) and left == right
     return json.dumps(left, sort_keys=True) == json.dumps(right, sort_keys=True)
 
 
@@ -72,14 +81,19 @@ def _is_plain_and_unshared(value: Any) -> bool:
     """Check a level at a time, mostly in C. Any doubt is a no, which only costs a copy."""
     if type(value) not in (dict, list):
         return False
-    level: list[Any] | None = [value]
-    for _ in range(MAX_DEPTH):
-        level = _next_level(level or [])
-        if not level:
-            return level is not None
-        if max(map(sys.getrefcount, level)) > _UNSHARED:
+    waiting = [([value], 1)]
+    while waiting:
+        containers, depth = waiting.pop()
+        level = _next_level(containers)
+        if level is None:
             return False
-    return False
+        if not level:
+            continue
+        if depth == MAX_DEPTH or max(map(sys.getrefcount, level)) > _UNSHARED:
+            return False
+        for start in range(0, len(level), _AT_ONCE):
+            waiting.append((level[start : start + _AT_ONCE], depth + 1))
+    return True
 
 
 def _next_level(containers: list[Any]) -> list[Any] | None:
@@ -88,6 +102,8 @@ def _next_level(containers: list[Any]) -> list[Any] | None:
     # The collector lists a dict's keys, as well as its values, unless all are plain strings.
     if len(children) != sum(map(len, containers)):
         return None
+    if children and type(children[-1]) in _NUMBERS and _are_finite_numbers(children):
+        return []
     level = []
     for child in children:
         kind = type(child)
@@ -104,6 +120,14 @@ def _next_level(containers: list[Any]) -> list[Any] | None:
         elif kind is not bool and child is not None:
             return None
     return level
+
+
+def _are_finite_numbers(children: list[Any]) -> bool:
+    """For series and matrices, whose last level has most of the values."""
+    try:
+        return _NUMBERS.issuperset(map(type, children)) and math.isfinite(sum(children, 0.0))
+    except OverflowError:
+        return False
 
 
 def _references_to_an_only_child() -> int:

@@ -58,6 +58,21 @@ def test_what_json_cannot_hold_is_blamed_on_whoever_made_it(value):
     assert from_porter.value.errors[0].path == "/value/0"
 
 
+def test_a_series_is_checked_number_by_number():
+    for odd in (decimal.Decimal(1), float("nan"), 10**400):
+        with pytest.raises(PorterFailedError, match="/value/1"):
+            port_with([0.5, odd, 2])
+    assert port_with([1e308, 1e308]).document["value"] == [1e308, 1e308]
+
+
+def test_a_piece_that_two_far_ends_of_a_long_list_share_is_copied():
+    rows = [{"cells": []} for _ in range(2000)]
+    rows[-1]["cells"] = rows[0]["cells"]
+    for private in (values.copy(rows), values.own(rows)):
+        assert private == rows
+        assert private[-1]["cells"] is not private[0]["cells"]
+
+
 def test_a_document_that_contains_itself_is_refused():
     document = {}
     document["a"] = document["b"] = document
