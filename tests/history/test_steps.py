@@ -186,3 +186,25 @@ def test_pure_code_is_left_alone(drafted):
         "    return uuid.uuid5(uuid.NAMESPACE_URL, id), datetime.fromtimestamp(time, UTC)\n",
     )
     assert drafted.ids() == set()
+
+
+@pytest.mark.parametrize("command", ["check", "record"])
+def test_an_endless_porter_is_stopped(v0, monkeypatch, command):
+    v0.rename_step()
+    loop = "while True:\n    try: str(doc)\n    except Exception: pass"
+    v0.write(f"{STEP}/port.py", porter_source(loop))
+    monkeypatch.setattr("portside.project.time_limit.SECONDS", 0.5)
+    run = v0.run(command)
+    assert run.status == 1
+    assert "basic.before.json did not end" in run.err
+    assert "v0/port.py:" in run.err
+
+
+def test_a_porter_that_is_endless_under_one_hash_seed(v0, every_hash_seed, monkeypatch):
+    shorter = "from portside.project import time_limit\nimport os\n"
+    shorter += 'stuck = os.getenv("PYTHONHASHSEED") == "1"\nif stuck: time_limit.SECONDS = 0.5'
+    monkeypatch.delenv("PYTHONHASHSEED", raising=False)
+    v0.rename_step(f"while stuck: pass\n{RENAME}", shorter)
+    run = v0.run("check")
+    assert run.status == 2
+    assert "under hash seed 1: porting" in run.err

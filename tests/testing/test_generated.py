@@ -78,3 +78,15 @@ def test_an_optional_field_deep_in_a_wide_schema():
     for seed in range(5):
         (board,) = find_counterexample(chain_of(schema, port), 0, seed=seed).document["boards"]
         assert board["state"] == {"views": [{"id": ""}]}
+
+
+def test_a_porter_that_never_ends_on_some_documents(monkeypatch):
+    def port(doc, _):
+        while doc != 0:
+            doc -= 1
+        return doc
+
+    monkeypatch.setattr("portside.project.time_limit.SECONDS", 0.5)
+    found = find_counterexample(chain_of({"type": "integer", "maximum": 9}, port), 0)
+    assert found.document < 0
+    assert "did not end" in str(found)

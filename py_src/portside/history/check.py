@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from ..project import Project, ProjectError, find_fixtures
 from ..project.contract import fixture_findings, step_findings
 from ..project.findings import Finding
+from ..project.time_limit import time_limit
 from . import fingerprints
 from .comparison import Comparison, compare
 from .exports import export_findings
@@ -74,7 +75,8 @@ def _step_findings(comparison: Comparison) -> list[Finding]:
                 if state.chain and state.folder:
                     findings += step_findings(state.chain, version, state.folder / f"v{version}")
         for fixture in fixtures:
-            findings += fixture_findings(fixture)
+            with time_limit(fixture.before):
+                findings += fixture_findings(fixture)
     unsteady: list[Finding] = seeded.result()
     folders = {finding.path.parent for finding in unsteady}
     return unsteady + [

@@ -9,6 +9,7 @@ from ..project import Fixture, Project, ProjectError, find_fixtures, run_fixture
 from ..project.contract import fixture_findings, step_findings
 from ..project.findings import Finding
 from ..project.fixtures import read_json
+from ..project.time_limit import EndlessPorterError, time_limit
 from . import fingerprints
 from .comparison import compare
 from .files import write_json
@@ -44,7 +45,7 @@ def record(project: Project, domain: str | None = None, base: str | None = None)
 
 def golden_files(fixture: Fixture) -> dict[Path, Any]:
     """What the porter gives now, for each of the fixture's files that says something else."""
-    with running_porters():
+    with running_porters(), time_limit(fixture.before):
         outcome = run_fixture(fixture.chain, fixture.version, read_json(fixture.before))
     wanted = {fixture.after: outcome.document}
     if outcome.issues or fixture.issues.exists():
@@ -69,6 +70,8 @@ def write_goldens(files: dict[Path, Any]) -> list[Path]:
 def _record_fixture(fixture: Fixture, recording: Recording) -> None:
     try:
         recording.written.extend(write_goldens(golden_files(fixture)))
+    except EndlessPorterError:
+        raise
     except (PortingError, ProjectError):
         recording.findings.extend(fixture_findings(fixture))
 

@@ -20,6 +20,7 @@ def main() -> None:
 
 def _result(root: Path, step: str, before: Path) -> str:
     from portside import Report
+    from portside.project.time_limit import EndlessPorterError, time_limit
 
     # A step stands alone, so the packages above it, which would build every chain, stay empty.
     names = step.split(".")
@@ -30,8 +31,11 @@ def _result(root: Path, step: str, before: Path) -> str:
     report = Report()
     try:
         port = importlib.import_module(f"{step}.port").port
-        document = port(json.loads(before.read_bytes()), report)
+        with time_limit(before):
+            document = port(json.loads(before.read_bytes()), report)
         return json.dumps([document, [issue.to_json() for issue in report.issues]])
+    except EndlessPorterError as error:
+        sys.exit(str(error))
     except (Exception, SystemExit) as error:  # The fixture contract explains it.
         return type(error).__name__
 

@@ -12,6 +12,7 @@ from ..errors import ChainError
 from ..project import Fixture, Project, ProjectError, find_fixtures
 from ..project.contract import fixture_findings, step_findings
 from ..project.findings import Finding
+from ..project.time_limit import EndlessPorterError, time_limit
 
 _LOADED = pytest.StashKey[dict[Path, dict[Path, tuple[Chain, list[Fixture]]]]]()
 
@@ -71,7 +72,11 @@ class _DomainTests(pytest.File):
 
     def _contract(self, name: str, findings: Callable[[], Iterable[Finding]]) -> pytest.Item:
         def faults() -> list[str]:
-            return [finding.describe(self._project.root) for finding in findings()]
+            try:
+                with time_limit(name):
+                    return [finding.describe(self._project.root) for finding in findings()]
+            except EndlessPorterError as error:
+                return [str(error)]
 
         return _Test.from_parent(self, name=name, faults=faults)
 

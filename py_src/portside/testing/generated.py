@@ -13,9 +13,10 @@ from hypothesis_jsonschema import from_schema
 
 from .. import values
 from ..chain import Chain
-from ..errors import InvalidValueError, PorterFailedError, PortingRefusedError
+from ..errors import InvalidValueError, PorterFailedError, PortingRefusedError, Violation
 from ..project import ProjectError, run_fixture
 from ..project.references import inline, targets
+from ..project.time_limit import EndlessPorterError, time_limit
 from ..schemas.subschemas import map_subschemas
 from ..stamps import Field
 
@@ -42,6 +43,7 @@ def find_counterexample(
 ) -> Counterexample | None:
     """The smallest document of `version` that its porter fails on. To refuse one is no failure."""
     failures: list[Counterexample] = []
+    endless: list[Counterexample] = []
 
     @hypothesis.seed(seed)
     @hypothesis.settings(
@@ -55,8 +57,15 @@ def find_counterexample(
     )
     @hypothesis.given(strategies.deferred(lambda: documents(chain, version)))
     def port(document: Any) -> None:
+        if endless:  # Each further try could take as long.
+            return
         try:
-            run_fixture(chain, version, document)
+            with time_limit("this document"):
+                run_fixture(chain, version, document)
+        except EndlessPorterError as error:
+            violations = [Violation("", str(error))]
+            failure = PorterFailedError(chain.id, chain.stamp.label(version), violations)
+            endless.append(Counterexample(version, document, failure))
         except PortingRefusedError:
             pass
         except PorterFailedError as error:
@@ -73,7 +82,7 @@ def find_counterexample(
             f"{chain.id}: no documents could be drawn from the schema of version {version}: "
             f"{str(error)[:200]}"
         ) from None
-    return None
+    return endless[0] if endless else None
 
 
 def documents(chain: Chain, version: int) -> strategies.SearchStrategy[Any]:
