@@ -39,15 +39,22 @@ def package_folder(package: str) -> Path:
 
 
 def step_folders(folder: Path) -> dict[int, Path]:
-    """By version, in order. What git leaves of a deleted step, its bytecode, is not a step."""
+    """By version, in order. What git leaves of a deleted step is not a step."""
     found = {
         int(path.name[1:]): path
         for path in folder.iterdir()
-        if STEP_FOLDER.fullmatch(path.name)
-        and path.is_dir()
-        and any(child.name != "__pycache__" for child in path.iterdir())
+        if STEP_FOLDER.fullmatch(path.name) and path.is_dir() and _has_content(path)
     }
     return dict(sorted(found.items()))
+
+
+def _has_content(folder: Path) -> bool:
+    """Empty folders, bytecode and hidden files such as .DS_Store outlive a switch of branches."""
+    return any(
+        not path.is_dir() or _has_content(path)
+        for path in folder.iterdir()
+        if path.name != "__pycache__" and not path.name.startswith(".")
+    )
 
 
 def schema_file(folder: Path) -> Path:

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import sys
 
 import pytest
 
@@ -164,6 +165,17 @@ def test_a_gap(v1):
     assert v1.ids() == {"step-gap"}
 
 
+@pytest.mark.parametrize("litter", [None, ".DS_Store", "helpers/__pycache__/a.pyc"])
+def test_what_git_leaves_of_another_branchs_step_is_no_step(v0, litter):
+    v0.ok("bump session")
+    v0.commit()
+    if litter:
+        v0.write(f"{STEP}/{litter}", b"")
+    v0.git("checkout", "-q", "main")
+    assert (v0.root / STEP / "fixtures").is_dir()
+    assert v0.ids() == set()
+
+
 @pytest.mark.parametrize("folder", ["session/v1_old", "session/v01", "lost/v0"])
 def test_an_orphaned_step(v1, folder):
     shutil.copytree(v1.root / STEP, v1.root / "app_porters" / folder)
@@ -216,3 +228,17 @@ def test_a_chain_in_code_is_guarded_and_cannot_have_steps(v0):
     assert v0.ids() == {"schema-changed"}
     v0.replace(name, "[]", "[Step(True, port)]")
     assert "steps-in-code" in v0.ids()
+
+
+def test_a_chain_in_code_whose_schema_comes_from_the_app(v0):
+    v0.write("app_models.py", 'SCHEMA = {"type": "array"}')
+    imports = "from app_models import SCHEMA\nfrom portside import Chain, Envelope\n"
+    chain = 'chain = Chain(id="notes", stamp=Envelope("n"), schema=SCHEMA)'
+    v0.write("app_porters/notes.py", imports + chain)
+    v0.ok("lock")
+    v0.ship()
+    assert v0.ids() == set()
+    v0.replace("app_models.py", "array", "object")
+    del sys.modules["app_models"]
+    v0.ok("lock")
+    assert v0.ids() == {"schema-changed"}

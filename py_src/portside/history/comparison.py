@@ -1,4 +1,4 @@
-"""The working tree beside its base. The base is read from git, never from a lock file."""
+"""The working tree beside its base. The base is read from git, never from the working lock."""
 
 import sys
 import tempfile
@@ -11,9 +11,9 @@ from pathlib import Path
 from ..folders import SCHEMA_NAMES
 from ..project import Project, ProjectError
 from .git import Base, find_base, git
-from .lock import LOCK_NAME, Lock, read_lock
+from .lock import DRAFT, LOCK_NAME, Lock, read_lock
 from .records import RECORDS_FOLDER
-from .snapshot import DomainState, Snapshot, read_unloaded, take_snapshot
+from .snapshot import LIVE, DomainState, Snapshot, read_unloaded, take_snapshot
 
 
 @dataclass(frozen=True)
@@ -49,6 +49,7 @@ def compare(project: Project, reference: str | None = None) -> Iterator[Comparis
         sys.path.remove(str(old.import_root))
         comparison = Comparison(project, base, take_snapshot(project), shipped.domains, old.root)
         _add_unloaded(comparison, old, shipped)
+        _pin_chains_in_code(comparison)
         yield comparison
 
 
@@ -99,3 +100,12 @@ def _add_unloaded(comparison: Comparison, old: Project, shipped: Snapshot) -> No
         if id and any((source.parent / name).is_file() for name in SCHEMA_NAMES):
             root = old.import_root / old.package.partition(".")[0]
             shipped.domains[id] = read_unloaded(id, source, root, now.floor if now else 0)
+
+
+def _pin_chains_in_code(comparison: Comparison) -> None:
+    """Such a chain may import its schema from the app, which is then the working tree's."""
+    tables = comparison.shipped_lock()
+    for id, state in comparison.shipped.items():
+        locked = tables.get(id, {}).get(LIVE, DRAFT)
+        if state.folder is None and not locked.startswith(DRAFT):
+            state.files[LIVE] = locked

@@ -106,7 +106,7 @@ def _version_findings(old: DomainState, new: DomainState, restore: str) -> Itera
     elif (
         new.current == old.current and old.live and new.live and old.files[LIVE] != new.files[LIVE]
     ):
-        changes = schema_changes(old.live, new.live)
+        changes = schema_changes(old.live, new.live) or ["it is not the one in the base's lock"]
         more = "; …" * (len(changes) > _CHANGES_IN_MESSAGE)
         label = spell(new.chain.stamp.label(new.current)) if new.chain else new.current
         message = (
