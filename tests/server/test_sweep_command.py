@@ -7,6 +7,7 @@ import sys
 from types import SimpleNamespace
 
 import pytest
+from portside.cli import main
 from portside.project.evidence import Evidence
 
 from tests.server.helpers import run_sql, sqlite_table
@@ -51,6 +52,7 @@ def test_write_leaves_evidence_and_undo_withdraws_it(cli, db, project):
     assert (evidence.complete, evidence.records, evidence.failed) == (True, 2, 0)
     assert evidence.lowest_versions == {"note": 2, "widget": None}
     assert f"--undo {evidence.run_id}" in out
+    path.with_name("note-report.json").write_text("{}")
     assert cli(*table, "--undo")[0] == 0
     assert (docs(db), path.exists()) == ([OLD, NEW], False)
     assert cli(*table, "--forget", evidence.run_id)[0] == 0
@@ -136,6 +138,15 @@ def test_the_hook_keeps_derived_columns_right_and_undo_puts_them_back(cli, db):
         (1, NEW, sha256(NEW), 3, "renamed"),
         rows[2],
     ]
+
+
+def test_a_hook_is_found_in_the_current_folder(cli, db, monkeypatch):
+    monkeypatch.setattr(sys, "path", [path for path in sys.path if path])
+    monkeypatch.chdir(db.parent)
+    db.with_name("backend_hooks.py").write_text("def mark(change): change.fields['seen'] = 1")
+    table = sqlite_table(db, [(1, OLD, 0)], "(id, doc, seen)")
+    assert cli(*table, "--write", "--hook", "backend_hooks:mark")[0] == 0
+    assert run_sql(db, "SELECT seen FROM notes") == [(1,)]
 
 
 def test_rows_that_the_app_replaces_meanwhile_are_found_again(cli, db, monkeypatch):
@@ -245,6 +256,19 @@ def test_credentials_appear_in_no_error(cli, address, monkeypatch):
     assert status == 2
     assert err.startswith("portside: ")
     assert "hunter2" not in out + err
+
+
+@pytest.mark.parametrize("arguments", ["note env:{}", "note notes {}", "{} .", "note . --at {}"])
+@pytest.mark.parametrize(
+    "address",
+    ["postgresql://app:x@hunter2@/db", "postgresql:///db?password=hunter2", "AccountKey=hunter2"],
+)
+def test_an_address_in_the_wrong_place_keeps_its_secret(project, capsys, arguments, address):
+    with pytest.raises(SystemExit, match="2"):
+        sys.exit(main(["sweep", *arguments.format(address).split(), "--project", str(project)]))
+    error = capsys.readouterr().err
+    assert "***" in error
+    assert "hunter2" not in error
 
 
 @pytest.mark.parametrize(

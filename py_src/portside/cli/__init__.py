@@ -1,17 +1,26 @@
 """The `portside` command. Each module here adds commands, and this one turns errors to messages."""
 
 import argparse
+import re
 import sys
 from collections.abc import Sequence
+from typing import NoReturn
 
 from ..errors import ChainError, PortingError
 from ..project import ProjectError
 from . import authoring, bundle, port, storage_state, sweep
 
+_SECRET = re.compile(r"(://[^\s:/]*:)\S*(?=@)|((?:password|AccountKey)=)\S+", re.IGNORECASE)
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        super().error(_without_secrets(message))
+
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Exit status: 0 fine, 1 findings or documents that failed, 2 wrong usage."""
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         prog="portside", description="Upgrade stored JSON documents with porters in plain Python."
     )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
@@ -37,5 +46,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _fail(error: Exception, status: int) -> int:
-    print(f"portside: {error}", file=sys.stderr)
+    print(f"portside: {_without_secrets(str(error))}", file=sys.stderr)
     return status
+
+
+def _without_secrets(message: str) -> str:
+    """An error quotes what was typed, which may be a store's address in the wrong place."""
+    return _SECRET.sub(r"\1\2***", message)

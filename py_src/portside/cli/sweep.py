@@ -4,7 +4,7 @@ import argparse
 import json
 import pkgutil
 import sys
-from contextlib import redirect_stdout
+from contextlib import redirect_stdout, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
@@ -69,6 +69,8 @@ def run(options: argparse.Namespace) -> int:
         # A porter's print() must not end up in the report.
         with redirect_stdout(sys.stderr), open_store(options.store, **names) as store:
             chain = project.chain(options.domain)
+            if options.hook or options.policy:
+                sys.path += [str(Path.cwd()), str(project.root)]  # They are the app's own code.
             hook, policy = _load(options.hook), _load(options.policy)
             policy = policy() if isinstance(policy, type) else policy
             if not isinstance(policy, Policy | None) or not (hook is None or callable(hook)):
@@ -140,10 +142,11 @@ def _undo(
         lines.append("Earlier evidence for this store no longer holds.")
         pattern = f"{options.domain}-*.json"
         for path in _evidence_file(project, options.domain, "").parent.glob(pattern):
-            evidence = Evidence.read(path)
-            if (evidence.domain, evidence.store) == (options.domain, documents.store.name):
-                path.unlink()
-                lines.append(f"  deleted {path}")
+            with suppress(ProjectError):  # Another file must not leave false evidence standing.
+                evidence = Evidence.read(path)
+                if (evidence.domain, evidence.store) == (options.domain, documents.store.name):
+                    path.unlink()
+                    lines.append(f"  deleted {path}")
     output.finish(vars(undone), lines)
     return int(undone.failed > 0)
 
