@@ -1,10 +1,12 @@
 import json
 import pickle
+import sqlite3
 import subprocess
 import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 from portside.server import MemoryStore, MigrationError, Scope, StoreError, retain_legacy
@@ -175,6 +177,18 @@ def test_a_large_source_with_other_column_names_keeps_its_order():
     store, rows = MemoryStore(), [{"n": n, "team": 7, "by": n % 2} for n in range(1500)]
     retain_legacy(store, "old", 1, rows, project_field="team", owner_field="by")
     assert scope(store, project="7", owner="0").read_legacy("old")["records"] == rows[::2]
+
+
+@pytest.mark.parametrize("names", [{}, {"project_field": "team", "owner_field": "user"}])
+def test_a_source_is_not_retained_under_the_wrong_column_names(names):
+    with closing(sqlite3.connect(":memory:")) as connection:
+        connection.row_factory = sqlite3.Row
+        rows = connection.execute("SELECT 'p' AS team, 'me' AS author").fetchall()
+    store = MemoryStore()
+    with pytest.raises(ValueError, match="no record of 'old' has the field"):
+        retain_legacy(store, "old", 1, rows, **names)
+    assert retain_legacy(store, "old", 1, rows, project_field="team", owner_field="author")
+    assert scope(store).read_legacy("old")["records"] == [{"team": "p", "author": "me"}]
 
 
 def test_a_checkpoint_in_a_newer_format_is_refused():

@@ -12,6 +12,7 @@ from .stores.store import Store
 SCOPES = "scopes"
 """The sibling store that holds retained sources, checkpoints and collections."""
 _ROWS_IN_A_RECORD = 100
+_OWNER_FIELD = "owner_id"
 
 
 class LegacySource(TypedDict):
@@ -26,7 +27,7 @@ def retain_legacy(
     records: Iterable[Mapping[str, Any]],
     *,
     project_field: str = "project_id",
-    owner_field: str = "owner_id",
+    owner_field: str = _OWNER_FIELD,
 ) -> bool:
     """Keep a copy of a table's rows before it is dropped. False if the source is already kept."""
     own = store.sibling(SCOPES)
@@ -34,8 +35,16 @@ def retain_legacy(
     if own.read(_source_key(source)):
         return False
     by_project = defaultdict(list)
-    for record in records:
-        by_project[name_of(_as_name(record.get(project_field)))].append(dict(record))
+    # With a wrong name, rows would for ever be nobody's or everybody's. A table may have no owners.
+    unseen = {project_field, owner_field} - {_OWNER_FIELD}
+    for record in map(dict, records):
+        unseen -= record.keys()
+        by_project[name_of(_as_name(record.get(project_field)))].append(record)
+    if by_project and unseen:
+        raise ValueError(
+            f"no record of {source!r} has the field {min(unseen)!r}: "
+            "name its columns with project_field= and owner_field="
+        )
     # The source is named last, so that an attempt that was cut short is never read.
     attempt = uuid.uuid4().hex
     for project, rows in by_project.items():
