@@ -108,6 +108,8 @@ def test_new_takes_along_what_a_schema_refers_to(v0):
         ("view", {"type": "text"}, "not a valid schema"),
         ("view", "{", "cut off"),
         ("view", {"optionalProperties": {}}, "--jtd"),
+        ("view", {"name": "A stored document"}, "anything would be valid"),
+        ("view", {"$defs": {"View": STRING}}, "anything would be valid"),
     ],
 )
 def test_new_refuses_and_leaves_nothing(v0, arguments, schema, words):

@@ -26,6 +26,7 @@ from .stamping import StampAdmitter
 
 _PLACEHOLDER = {"$schema": "https://json-schema.org/draft/2020-12/schema", "type": "object"}
 _JTD_ONLY = {"optionalProperties", "elements", "values", "mapping"}
+_NO_RULES = {"$schema", "$id", "$comment", "title", "description"}
 _DECLARATION = """\
 from portside import Chain, {kind}
 
@@ -108,6 +109,12 @@ def _read_schema(project: Project, domain: str, path: Path | None, jtd: bool) ->
             raise
         path = path.resolve()  # It may refer to the files around it, which stay behind.
         return Schema(frozen_source(Schema.from_file(path, Path(path.anchor))))
+    says_something = not jtd and isinstance(source, dict) and source.keys() - _NO_RULES
+    if says_something and inline(schema.draft7).keys() <= _NO_RULES:
+        raise ProjectError(
+            "this has no rule at its top level, so anything would be valid: give the schema of "
+            "one document, not a document itself or a collection of schemas"
+        )
     return schema
 
 
