@@ -153,6 +153,18 @@ def test_branches_that_add_and_bump_different_domains_merge_cleanly(v0):
     assert v0.ids() == set()
 
 
+def test_new_domains_on_one_numbered_line_are_merged_by_writing_the_lock(v0):
+    for domain in ("chart", "view94"):
+        v0.branch(domain)
+        v0.new(domain, closed(name=STRING))
+        v0.commit()
+    v0.git("merge", "chart", check=False)
+    assert v0.ids() == {"lock-damaged"}
+    v0.ok("lock")
+    assert v0.ids() == set()
+    assert v0.read("portside.lock").count("[domains.") == 3
+
+
 @pytest.mark.parametrize("edit", ["fingerprint", "deletion"])
 def test_a_lock_that_was_edited(v1, edit):
     v1.replace("portside.lock", '"v0/port.py" = "', '"v0/port.py" = "0')
