@@ -91,6 +91,8 @@ NEVER_COMMIT = """() => {
     IDBDatabase.prototype.transaction = never;
 }"""
 PENDING = "Object.keys(localStorage).filter((key) => /^portside:1:(save|lost)/.test(key))"
+# Every key but the two that hold only a number.
+LEFT = "Object.keys(localStorage).filter((key) => !/^portside:1:(revision|deletion)$/.test(key))"
 
 
 def leave_a_save(tab, **fields):

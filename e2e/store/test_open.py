@@ -5,6 +5,7 @@ import json
 import pytest
 
 from e2e.store.app import LOSSLESS, LOSSY, note, widget
+from e2e.store.tab import LEFT
 
 COUNT_WRITES = """
     window.writes = 0;
@@ -125,7 +126,7 @@ def test_list_export_discard_and_clear_touch_only_the_stores_keys(new_tab, site)
     assert "does not match" in tab.run("outcome(drafts.discard('theme'))")
     assert "keys" in tab.run("outcome(portside.createStore({ domain: 'note' }).clear())")
     tab.run("drafts.clear()")
-    assert sorted(tab.run("Object.keys(localStorage)")) == ["portside:1:revision", "theme"]
+    assert tab.run(LEFT) == ["theme"]
     assert site.runtime_requests() == []
 
 
@@ -208,3 +209,10 @@ def test_idle_upgrade_fetches_nothing_unless_a_draft_is_old_and_data_is_cheap(ta
     tab.run("Object.defineProperty(navigator, 'connection', { value: { saveData: true } }); 0")
     assert tab.plant(LOSSLESS).run("drafts.upgrade()") == []
     assert site.runtime_requests() == []
+
+
+def test_at_stores_a_string_where_a_new_drafts_wrapper_has_one(new_tab):
+    tab = new_tab(at="/content")
+    tab.open()
+    tab.run("draft.save({ text: 'hello', tags: [] }, { title: 'T', content: '' })")
+    assert tab.document() == {"title": "T", "content": note()}

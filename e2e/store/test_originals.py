@@ -3,7 +3,7 @@
 import json
 
 from e2e.store.app import LOSSLESS, LOSSY, note, widget
-from e2e.store.tab import PENDING, leave_a_save, until
+from e2e.store.tab import LEFT, PENDING, leave_a_save, until
 
 NO_ROOM_FOR_ORIGINALS = """
     const put = IDBObjectStore.prototype.put;
@@ -40,7 +40,7 @@ def test_an_original_can_be_restored_and_goes_with_discard_and_clear(tab):
     tab.open("note-3")
     tab.run("draft.remove().then(drafts.clear)")
     assert tab.copies("note-2") == tab.copies("note-3") == []
-    assert tab.run("Object.keys(localStorage)") == ["portside:1:revision"]
+    assert tab.run(LEFT) == []
 
 
 def test_originals_expire_after_thirty_days(tab):
@@ -125,7 +125,8 @@ def test_a_part_is_kept_if_that_autosave_is_only_in_the_journal(new_tab, slow_py
     tab.close()
     later = new_tab()
     until(lambda: later.open()["document"]["widgets"] == [widget(width=0)])
-    assert (later.copies(), later.run(PENDING)) == ([("original", old)], [])
+    # A set, because the closing tab may have kept it too, in localStorage.
+    assert (set(later.copies()), later.run(PENDING)) == ({("original", old)}, [])
 
 
 def test_the_notice_of_a_lossy_port_waits_until_it_has_been_seen(new_tab):

@@ -6,7 +6,7 @@ import pytest
 
 from e2e.harness import INTRANET_HOST
 from e2e.store.app import COUNT_TO, LOSSLESS, LOSSY, note
-from e2e.store.tab import PENDING, conflicts_after_close
+from e2e.store.tab import LEFT, PENDING, conflicts_after_close
 
 
 def blocked(name):
@@ -66,7 +66,7 @@ def test_without_indexeddb_drafts_still_open_and_save(new_tab):
     assert tab.plant(LOSSY).open()["persisted"] is False
     assert (tab.edit(text="edited"), tab.copies()) == ("saved", [("original", LOSSY)])
     tab.run("drafts.clear()")
-    assert tab.run("Object.keys(localStorage)") == []
+    assert tab.run(LEFT) == []
 
 
 OWN_STORAGE = """{

@@ -7,7 +7,7 @@ from playwright.sync_api import Error
 
 from e2e.harness import launch_chromium
 from e2e.store.app import COUNT_TO, LOSSLESS, LOSSY, note
-from e2e.store.tab import PENDING, Tab, conflicts_after_close, leave_a_save, until
+from e2e.store.tab import LEFT, PENDING, Tab, conflicts_after_close, leave_a_save, until
 
 
 @pytest.mark.parametrize("size", [10, 200_000])
@@ -174,7 +174,7 @@ def test_an_autosave_after_sign_out_leaves_nothing_behind(tab):
     tab.plant(note()).open()
     tab.run("drafts.clear()")
     assert tab.edit(text="private") == "conflict"
-    assert tab.run("Object.keys(localStorage)") == ["portside:1:revision"]
+    assert tab.run(LEFT) == []
 
 
 @pytest.mark.parametrize("point", range(1, 6))

@@ -42,6 +42,7 @@ export function createClient(
         originals: createOriginals(backend),
         notices: createNotices(backend),
         port,
+        clears: 0,
         findDomain,
         read: async (key: string) => (await backend.storage.getItem(key)) ?? null,
       };

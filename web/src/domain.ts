@@ -59,7 +59,9 @@ export function serialize(domain: Domain, document: unknown, at = "", layers: La
     refuse({ path: domain.stamp.pointers[0] as string, message: "is a newer release's version" });
   }
   const stored = writeStamp(domain.stamp, domain.current, document, layers.stored);
-  const embedded = layers.quoted ? JSON.stringify(stored) : stored;
+  // A new draft has only its wrapper to say how it is embedded.
+  const quoted = layers.quoted || (at && typeof get(layers.root, split(at)) === "string");
+  const embedded = quoted ? JSON.stringify(stored) : stored;
   const text = JSON.stringify(withValue(layers.root, split(at), embedded)) ?? "";
   const tooLarge = sizeViolation(text);
   if (tooLarge) refuse(tooLarge);

@@ -4,7 +4,10 @@ import { idbStorage } from "./idb.js";
 import * as journal from "./journal.js";
 import { exclusively } from "./mutex.js";
 import { announce, isAlive, thisTab } from "./tabs.js";
-import { attempt, fingerprint, webStorage } from "./web.js";
+import { attempt, fingerprint, RESERVED, webStorage } from "./web.js";
+
+/** Changes with each `discard` and `clear`, which tells them from a draft's own `remove`. */
+const DELETION = `${RESERVED}deletion`;
 
 export function localBackend(): Backend {
   const storage = webStorage("localStorage");
@@ -25,6 +28,7 @@ export function localBackend(): Backend {
       keys: () => journal.entries().map(({ key }) => key),
       forget(isKey) {
         for (const entry of journal.entries()) if (isKey(entry.key)) journal.drop(entry);
+        attempt(() => localStorage.setItem(DELETION, `${Math.random()}`));
       },
     },
   };
@@ -32,9 +36,13 @@ export function localBackend(): Backend {
 
 function writer(key: string): Writer {
   announce();
+  const read = (name: string) => attempt(() => localStorage.getItem(name));
+  const deletion = read(DELETION);
   const underway = new Set<{ next: string | null; entry?: journal.Entry; print?: string }>();
 
   function record(entry: journal.Entry, text: string, { stored, keep }: Save): void {
+    // Or a save on the way out of a sign-out would be offered to the next user.
+    if (stored && !read(key) && read(DELETION) !== deletion) return;
     const bases = [fingerprint(stored)];
     const older: journal.Entry[] = [];
     for (const write of underway) {

@@ -12,6 +12,8 @@ export interface Context {
   originals: Originals;
   notices: Notices;
   port: Port;
+  /** How often the store has been cleared. */
+  clears: number;
   findDomain(id: string): Domain;
   read(key: string): Promise<string | null>;
 }

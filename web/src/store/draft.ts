@@ -56,7 +56,7 @@ export function readyDraft(
       if (!draft.persisted) update({ persisted: true });
     },
     remove() {
-      snapshot = { text: snapshot.text }; // A part that is still porting must not bring it back.
+      snapshot.removed = true;
       return slot.remove();
     },
     part: createParts(context, slot, {

@@ -10,6 +10,7 @@ import type { Slot } from "./slot.js";
 /** The draft as it was opened or saved. Write-backs change it, and a save starts a new one. */
 export interface Snapshot {
   text: string;
+  removed?: boolean;
   /** A parse of our own, since the app changes its document. */
   parsed?: Layers;
   /** What porting said of each part, for later calls that find it current. */
@@ -94,8 +95,8 @@ export function createParts(context: Context, slot: Slot, parent: Parent) {
     const issues = ported.flatMap((outcome) => outcome.issues);
     const before = { ...snapshot };
     const changed = text !== snapshot.text;
-    // After a save, this text is no longer the draft's, and writing it would undo that save.
-    const latest = () => snapshot === parent.snapshot();
+    // After a save or a removal, this text is no longer the draft's, and writing would undo that.
+    const latest = () => snapshot === parent.snapshot() && !snapshot.removed;
     let persisted = !changed;
     if (changed) {
       Object.assign(snapshot, { text, parsed: undefined });

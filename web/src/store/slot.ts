@@ -18,7 +18,7 @@ export type WriteBack = "written" | "not-written" | "changed";
 export type Slot = ReturnType<typeof createSlot>;
 
 export function createSlot(context: Context, key: string, opened: string | null) {
-  const { originals, notices } = context;
+  const { originals, notices, clears } = context;
   const prepare = context.backend.writer(key);
   let stored = opened;
   /** The stored text is an original's, or came from one by write-backs alone. */
@@ -44,6 +44,9 @@ export function createSlot(context: Context, key: string, opened: string | null)
   }
 
   function replace(next: string | null): Promise<void> {
+    // A draft that was never stored has no text whose removal would make its save a conflict.
+    const cleared = () => next !== null && context.clears !== clears;
+    if (cleared()) return Promise.reject(conflict(key));
     const reasons = [...precious];
     const write = prepare(
       next,
@@ -54,7 +57,7 @@ export function createSlot(context: Context, key: string, opened: string | null)
         if (reasons.some((reason) => precious.has(reason)) && !(await keep(true))) {
           throw new SaveError("quota", `There is no room to keep the original of ${key}`);
         }
-        if (!(await write.commit(stored))) throw conflict(key);
+        if (cleared() || !(await write.commit(stored))) throw conflict(key);
       } catch (error) {
         write.abandon();
         throw asSaveError(error);

@@ -96,6 +96,7 @@ export function createStore(context: Context, keys: StoreOptions["keys"]): Store
     },
 
     async clear() {
+      context.clears++;
       await Promise.all((await allKeys()).map(removeAnyText));
       await forget(owns);
     },

@@ -1,0 +1,51 @@
+"""What was cleared, discarded or removed stays away, whatever the page does next."""
+
+import pytest
+
+from e2e.store.app import note
+from e2e.store.tab import PENDING, conflicts_after_close, leave_a_save
+
+
+@pytest.mark.parametrize("where", ["this tab", "another tab"])
+@pytest.mark.parametrize("deletion", ["drafts.clear()", "drafts.discard('note-1')"])
+def test_a_save_on_the_way_out_does_not_keep_a_deleted_draft(new_tab, where, deletion):
+    tab = new_tab().plant(note())
+    tab.open()
+    deleter = tab if where == "this tab" else new_tab().sees(note())
+    deleter.run(deletion)
+    tab.until("(count) => localStorage.length === count", deleter.run("localStorage.length"))
+    leave_a_save(tab.sees(None), text="private")
+    assert tab.run(PENDING) == []
+
+
+def test_a_save_on_the_way_out_is_offered_if_another_tab_only_removed_the_draft(new_tab):
+    tab, other = new_tab().plant(note()), new_tab().sees(note())
+    tab.open()
+    other.open()
+    other.run("draft.remove()")
+    leave_a_save(tab.sees(None), text="mine")
+    other.until(f"{PENDING}.length")
+    tab.close()
+    assert conflicts_after_close(other) == ["mine"]
+
+
+@pytest.mark.parametrize("storage", ["localStorage", "sessionStorage", "indexedDB"])
+@pytest.mark.parametrize("first_save", ["just before", "after"])
+def test_a_new_drafts_first_save_does_not_outlive_clear(new_tab, storage, first_save):
+    tab = new_tab(storage=storage)
+    tab.open()
+    if first_save == "after":
+        tab.run("drafts.clear()")
+        assert tab.edit(text="private") == "conflict"
+    else:
+        tab.run("Promise.all([edit({ text: 'private' }), drafts.clear()])")
+    assert (tab.run("drafts.list()"), tab.run(PENDING)) == ([], [])
+    tab.open()
+    assert tab.edit(text="the next user") == "saved"
+
+
+def test_a_part_that_is_opened_after_remove_does_not_bring_the_draft_back(tab):
+    tab.plant(note(widgets=['{"size": 1}'])).open()
+    tab.run("draft.remove()")
+    assert tab.part(0)["document"] == {"width": 1}
+    assert (tab.stored(), tab.run("draft.persisted")) == (None, True)
