@@ -142,3 +142,13 @@ def test_the_notice_of_a_lossy_port_waits_until_it_has_been_seen(new_tab):
     ]
     later.run("draft.acknowledge()")
     assert later.open()["issues"] == []
+
+
+def test_the_notice_of_a_part_waits_too_if_autosave_ran_while_it_was_ported(tab, slow_python):
+    tab.plant(note(widgets=['{"size": 1, "legend": true}'])).open()
+    tab.run("window.porting = draft.part('widget', '/widgets/0'); 0")
+    assert tab.edit(text="early") == "saved"
+    slow_python.release()
+    tab.run("porting.then(show)")
+    assert (tab.edit(text="late"), tab.document()["widgets"]) == ("saved", [widget(width=1)])
+    assert [issue["code"] for issue in tab.open()["issues"]] == ["legend-dropped"]

@@ -101,7 +101,8 @@ export function createParts(context: Context, slot: Slot, parent: Parent) {
     if (changed) {
       Object.assign(snapshot, { text, parsed: undefined });
       const lossy = ported.some((outcome) => outcome.lossy);
-      persisted = latest() && (await slot.writeBack(text, lossy, issues)) === "written";
+      if (latest()) persisted = (await slot.writeBack(text, lossy, issues)) === "written";
+      else slot.note(lossy, issues);
     }
     if (ported.length < outcomes.size && latest()) await slot.shelve();
     snapshot.ported ??= new Map();

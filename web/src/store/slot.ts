@@ -35,6 +35,11 @@ export function createSlot(context: Context, key: string, opened: string | null)
     return () => precious.delete(reason);
   }
 
+  /** The next write stores their notice. */
+  function note(lossy: boolean, issues: Issue[]): void {
+    unnoted = [...unnoted, ...issues.filter(({ severity }) => lossy || severity !== "info")];
+  }
+
   async function keep(anywhere: boolean): Promise<boolean> {
     if (kept || stored === null) return true;
     kept = await originals.keep(key, stored, anywhere);
@@ -73,6 +78,7 @@ export function createSlot(context: Context, key: string, opened: string | null)
 
   return {
     protect,
+    note,
     save: (text: string) => replace(text),
     remove: () => replace(null),
 
@@ -86,7 +92,7 @@ export function createSlot(context: Context, key: string, opened: string | null)
 
     writeBack(text: string, lossy: boolean, issues: Issue[]): Promise<WriteBack> {
       if (lossy) protect();
-      unnoted = [...unnoted, ...issues.filter(({ severity }) => lossy || severity !== "info")];
+      note(lossy, issues);
       const write = prepare(text);
       return inTurn(key, async (): Promise<WriteBack> => {
         const safe = (await keep(false)) || !precious.size;
