@@ -198,3 +198,17 @@ def test_a_change_of_name_opens_that_draft_before_writing_to_it(site, open_tab, 
     until(page, "JSON.parse(localStorage.other).state.newestFirst")
     assert texts(stored(page, "other")["state"]) == ["Buy milk", "Book the ferry"]
     assert page.evaluate("localStorage.notes") == portside_drafts.texts["notes"]
+
+
+def test_sign_out_saves_nothing_until_the_state_is_reset_and_reopened(site, open_tab):
+    page = open_tab(site.url)
+    start(page)
+    page.evaluate("store.draft.getState().draft.store.clear()")
+    page.evaluate("store.getState().add('Private')")
+    assert page.evaluate("store.draft.getState().saveError.reason") == "conflict"
+    assert page.evaluate("localStorage.notes") is None
+
+    page.evaluate("store.setState(store.getInitialState()); store.draft.getState().reopen()")
+    until(page, "store.draft.getState().status === 'ready'")
+    page.evaluate("store.getState().add('Next')")
+    assert texts(stored(page)["state"]) == ["Next"]
