@@ -170,6 +170,17 @@ def test_a_rejected_save_is_a_conflict_copy_only_if_its_tab_closes_without_savin
     assert conflicts_after_close(winner) == ["closing"]
 
 
+def test_a_tab_that_saves_before_it_holds_its_lock_counts_as_alive(new_tab):
+    other = new_tab().plant(note())
+    early = new_tab(before="navigator.locks.request = () => new Promise(() => {})").sees(note())
+    for tab in (other, early):
+        tab.page.clock.set_fixed_time(1_800_000_000)  # However slow the test, the save is recent.
+        tab.open()
+    assert (other.edit(text="other"), early.edit(text="early")) == ("saved", "conflict")
+    other.until(f"{PENDING}.length")
+    assert other.open()["conflicts"] == []
+
+
 def test_an_autosave_after_sign_out_leaves_nothing_behind(tab):
     tab.plant(note()).open()
     tab.run("drafts.clear()")

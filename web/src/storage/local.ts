@@ -128,7 +128,7 @@ async function replay(key: string, keep: (text: string) => Promise<boolean>): Pr
       return content ? [{ entry, ...content }] : [];
     })
     .sort((left, right) => left.savedAt - right.savedAt);
-  for (const { entry, text, bases, supersedes, keep: mustKeep } of pending) {
+  for (const { entry, text, savedAt, bases, supersedes, keep: mustKeep } of pending) {
     const replaced = localStorage.getItem(key);
     const safe = !mustKeep || replaced === null || (await keep(replaced));
     const accepts = (found: string | null) =>
@@ -136,7 +136,7 @@ async function replay(key: string, keep: (text: string) => Promise<boolean>): Pr
       (!mustKeep || (safe && found === replaced)) &&
       !!journal.read(entry); // It is gone if it was rejected or discarded meanwhile.
     if (await commit(key, text, accepts, entry, supersedes)) journal.drop(entry);
-    else if (await isAlive(entry.tab)) continue;
+    else if (await isAlive(entry.tab, savedAt)) continue;
     else if (text === localStorage.getItem(key)) journal.drop(entry);
     else journal.markLost(entry);
   }
@@ -145,9 +145,10 @@ async function replay(key: string, keep: (text: string) => Promise<boolean>): Pr
 async function conflicts(key?: string): Promise<Conflict[]> {
   const found: Conflict[] = [];
   for (const entry of journal.entries(key)) {
-    if (entry.state !== "lost" || (await isAlive(entry.tab))) continue;
+    if (entry.state !== "lost") continue;
     const { text, savedAt = 0 } = journal.read(entry) ?? {};
-    if (text) found.push({ id: journal.nameOf(entry), key: entry.key, savedAt, text });
+    if (!text || (await isAlive(entry.tab, savedAt))) continue;
+    found.push({ id: journal.nameOf(entry), key: entry.key, savedAt, text });
   }
   return found;
 }

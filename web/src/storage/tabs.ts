@@ -5,6 +5,7 @@ export const thisTab = /* @__PURE__ */ Math.random().toString(36).slice(2);
 
 const PREFIX = `${RESERVED}tab:`;
 const PING_MILLISECONDS = 250;
+const LOCK_MILLISECONDS = 1000;
 let announced = false;
 
 export function announce(): void {
@@ -26,11 +27,13 @@ export function announce(): void {
   addEventListener("pageshow", ({ persisted }) => persisted && arrive());
 }
 
-export async function isAlive(tab: string): Promise<boolean> {
+export async function isAlive(tab: string, savedAt: number): Promise<boolean> {
   if (tab === thisTab) return true;
   const locks = await navigator.locks?.query().catch(() => {});
-  if (locks) return !!locks.held?.some(({ name }) => name === PREFIX + tab);
-  // A plain-http page has no locks, so ask. A frozen tab does not answer.
+  if (locks?.held?.some(({ name }) => name === PREFIX + tab)) return true;
+  if (locks && Date.now() - savedAt > LOCK_MILLISECONDS) return false;
+  // A plain-http page has no locks, and a tab may save before it is granted its own, so ask.
+  // A frozen tab does not answer.
   const channel = new BroadcastChannel(PREFIX + tab);
   return new Promise<boolean>((resolve) => {
     channel.onmessage = () => resolve(true);
