@@ -62,6 +62,8 @@ def test_a_broken_deploy_changes_nothing_and_retry_works(tab, site, asset, fault
         tab.run("portside.configure({ stallTimeout: 1500 })")
     opened = tab.plant(LOSSLESS).open()
     assert (opened["status"], opened["canSave"]) == ("runtime-unavailable", False)
+    if fault is missing:
+        assert asset.strip("/") in opened["error"]["message"]
     assert ("stalled" in opened["error"]["message"]) == (fault is stalls)
     assert tab.run("({ ...localStorage })") == {"note-1": LOSSLESS}
     site.intercept = lambda *_: False

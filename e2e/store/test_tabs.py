@@ -7,7 +7,15 @@ from playwright.sync_api import Error
 
 from e2e.harness import launch_chromium
 from e2e.store.app import COUNT_TO, LOSSLESS, LOSSY, note
-from e2e.store.tab import LEFT, PENDING, Tab, conflicts_after_close, leave_a_save, until
+from e2e.store.tab import (
+    LEFT,
+    NEVER_COMMIT,
+    PENDING,
+    Tab,
+    conflicts_after_close,
+    leave_a_save,
+    until,
+)
 
 
 @pytest.mark.parametrize("size", [10, 200_000])
@@ -136,6 +144,26 @@ def test_saves_from_a_page_that_leaves_at_once_are_there_on_the_next_visit(new_t
         tab.close()
 
 
+def test_a_save_left_behind_builds_on_the_earlier_save_that_did_land(new_tab):
+    tab = new_tab().plant(note())
+    tab.open()
+    tab.run(f"""() => {{
+        const setItem = Storage.prototype.setItem;
+        Storage.prototype.setItem = function (key, text) {{
+            setItem.call(this, key, text);
+            if (key === "note-1") ({NEVER_COMMIT})();
+        }};
+        const first = edit({{ text: "first" }});
+        edit({{ text: "second" }});
+        return first;
+    }}""")
+    assert tab.document()["text"] == "first"
+    tab.close()
+    later = new_tab()
+    until(lambda: later.open()["document"]["text"] == "second", seconds=10)
+    assert later.open()["conflicts"] == []
+
+
 def test_a_save_left_by_a_stale_tab_becomes_a_conflict_copy(new_tab):
     stale, other = new_tab().plant(note()), new_tab().sees(note())
     stale.open()
@@ -143,7 +171,8 @@ def test_a_save_left_by_a_stale_tab_becomes_a_conflict_copy(new_tab):
     other.edit(text="theirs")
     leave_a_save(stale, text="mine")
     other.until(f"{PENDING}.length")
-    assert other.open()["conflicts"] == []  # It is pending in a live tab.
+    pending = other.run(PENDING)
+    assert (other.open()["conflicts"], other.run(PENDING)) == ([], pending)  # Its tab is alive.
     stale.close()
     assert conflicts_after_close(other) == ["mine"]
     assert other.run("drafts.list()") == [{"key": "note-1", "state": "current", "conflicts": 1}]
@@ -179,6 +208,17 @@ def test_a_tab_that_saves_before_it_holds_its_lock_counts_as_alive(new_tab):
     assert (other.edit(text="other"), early.edit(text="early")) == ("saved", "conflict")
     other.until(f"{PENDING}.length")
     assert other.open()["conflicts"] == []
+
+
+def test_an_edit_outlives_another_tabs_removal_of_the_draft(new_tab):
+    editing, submitting = new_tab().plant(note()), new_tab().sees(note())
+    editing.open()
+    submitting.open()
+    submitting.run("draft.remove()")
+    assert editing.edit(text="not submitted") == "conflict"
+    editing.close()
+    assert conflicts_after_close(submitting) == ["not submitted"]
+    assert submitting.stored() is None
 
 
 def test_an_autosave_after_sign_out_leaves_nothing_behind(tab):

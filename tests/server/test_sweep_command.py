@@ -222,6 +222,7 @@ def test_a_folder(cli, tmp_path):
         ("missing", "there is no folder"),
         (". --table notes", "--table does not apply"),
         ("env:PORTSIDE_NOT_SET", "is not set"),
+        ("env:sqlite:///app.db", "takes the name of a variable"),
     ],
 )
 def test_wrong_usage_names_the_cause_and_creates_nothing(cli, db, monkeypatch, arguments, message):

@@ -41,6 +41,8 @@ export interface Backend {
     replay(key: string, keep: (text: string) => Promise<boolean>): Promise<void>;
     conflicts(key?: string): Promise<Conflict[]>;
     keys(): string[];
+    /** Call before `discard` or `clear` removes a text, so that a late save leaves no copy. */
+    markDeletion(): void;
     forget(isKey: (key: string) => boolean): void;
   };
 }

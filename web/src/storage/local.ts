@@ -28,21 +28,27 @@ export function localBackend(): Backend {
       keys: () => journal.entries().map(({ key }) => key),
       forget(isKey) {
         for (const entry of journal.entries()) if (isKey(entry.key)) journal.drop(entry);
-        attempt(() => localStorage.setItem(DELETION, `${Math.random()}`));
+        markDeletion(); // Again, in case there was no room before.
       },
+      markDeletion,
     },
   };
+}
+
+function markDeletion(): void {
+  attempt(() => localStorage.setItem(DELETION, `${Math.random()}`));
 }
 
 function writer(key: string): Writer {
   announce();
   const read = (name: string) => attempt(() => localStorage.getItem(name));
   const deletion = read(DELETION);
+  const isDeleted = () => !read(key) && read(DELETION) !== deletion;
   const underway = new Set<{ next: string | null; entry?: journal.Entry; print?: string }>();
 
   function record(entry: journal.Entry, text: string, { stored, keep }: Save): void {
     // Or a save on the way out of a sign-out would be offered to the next user.
-    if (stored && !read(key) && read(DELETION) !== deletion) return;
+    if (stored && isDeleted()) return;
     const bases = [fingerprint(stored)];
     const older: journal.Entry[] = [];
     for (const write of underway) {
@@ -70,7 +76,7 @@ function writer(key: string): Writer {
     underway.add(write);
     const end = (wrote: boolean) => {
       underway.delete(write);
-      if (entry) settle(entry, wrote);
+      if (entry) settle(entry, wrote, isDeleted);
       return wrote;
     };
     return {
@@ -80,14 +86,14 @@ function writer(key: string): Writer {
   };
 }
 
-function settle(entry: journal.Entry, wrote: boolean): void {
+function settle(entry: journal.Entry, wrote: boolean, isDeleted: () => boolean): void {
   // With no entry of its own, a rejected save replaces nothing.
   if (!wrote && !journal.read(entry)) return;
   for (const other of journal.entries(entry.key)) {
     if (other.tab === thisTab && other.state === "lost") journal.drop(other);
   }
-  // A rejected save is offered on a later visit, unless the draft was removed on purpose.
-  if (wrote || localStorage.getItem(entry.key) === null) journal.drop(entry);
+  // A rejected save is offered on a later visit, unless the user had the draft deleted.
+  if (wrote || isDeleted()) journal.drop(entry);
   else journal.markLost(entry);
 }
 

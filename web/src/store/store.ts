@@ -90,6 +90,7 @@ export function createStore(context: Context, keys: StoreOptions["keys"]): Store
 
     async discard(draft) {
       const key = own(typeof draft === "string" ? draft : draft.key);
+      backend.journal?.markDeletion();
       if (typeof draft === "string") await removeAnyText(key);
       else await createSlot(context, key, draft.text).remove();
       await forget((of) => of === key);
@@ -97,6 +98,7 @@ export function createStore(context: Context, keys: StoreOptions["keys"]): Store
 
     async clear() {
       context.clears++;
+      backend.journal?.markDeletion();
       await Promise.all((await allKeys()).map(removeAnyText));
       await forget(owns);
     },

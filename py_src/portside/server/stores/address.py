@@ -24,6 +24,8 @@ def open_store(
     """`table` also names a collection or container, and `column` a field. Nothing is created."""
     if address.startswith("env:"):
         name = address.removeprefix("env:")
+        if not name.isidentifier():  # Not quoted: the shell may have put a password there.
+            raise StoreError("env: takes the name of a variable, without a $")
         address = os.environ.get(name, "")
         if not address:
             raise StoreError(f"the environment variable {name} is not set")
