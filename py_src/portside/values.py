@@ -79,20 +79,20 @@ def _copy(value: Any, path: tuple[str | int, ...]) -> Any:
 
 def _is_plain_and_unshared(value: Any) -> bool:
     """Check a level at a time, mostly in C. Any doubt is a no, which only costs a copy."""
-    if type(value) not in (dict, list):
-        return False
-    waiting = [([value], 1)]
-    while waiting:
-        containers, depth = waiting.pop()
+    return type(value) in (dict, list) and _hold_plain_and_unshared([value], 1)
+
+
+def _hold_plain_and_unshared(containers: list[Any], depth: int) -> bool:
+    while len(containers) <= _AT_ONCE:
         level = _next_level(containers)
-        if level is None:
-            return False
         if not level:
-            continue
+            return level is not None
         if depth == MAX_DEPTH or max(map(sys.getrefcount, level)) > _UNSHARED:
             return False
-        for start in range(0, len(level), _AT_ONCE):
-            waiting.append((level[start : start + _AT_ONCE], depth + 1))
+        containers, depth = level, depth + 1
+    for start in range(0, len(containers), _AT_ONCE):
+        if not _hold_plain_and_unshared(containers[start : start + _AT_ONCE], depth):
+            return False
     return True
 
 
