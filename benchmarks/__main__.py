@@ -6,6 +6,8 @@ import platform
 import tempfile
 from pathlib import Path
 
+import pytest
+
 from . import commands, growth, in_page, on_cpython, start_up, sweeping
 
 BENCHMARKS = {
@@ -34,7 +36,10 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         for name in names:
             print(f"\n## {name}: {BENCHMARKS[name].__doc__}\n", flush=True)
-            BENCHMARKS[name](Path(folder))
+            try:
+                BENCHMARKS[name](Path(folder))
+            except pytest.skip.Exception as skipped:  # From the tests' own reader of outside data.
+                print(f"Skipped: {skipped}")
 
 
 main()

@@ -19,6 +19,6 @@ export async function compile({ toolchain, stdlib, folder, script }: Request): P
     env: { SOURCE_DATE_EPOCH: "1000000000", PYTHONHASHSEED: "0" },
   });
   pyodide.mountNodeFS("/toolchain", toolchain);
-  pyodide.mountNodeFS("/work", folder);
+  pyodide.mountNodeFS("/build", folder);
   await pyodide.runPythonAsync(script);
 }

@@ -1,6 +1,6 @@
 """Runs inside Pyodide under Node, never on the host.
 
-It compiles the archives in /work/source in place. If there is a /work/compiled, it then installs
+It compiles the archives in /build/source in place. If there is a /build/compiled, it then installs
 the wheels of both folders, and writes their lock file.
 """
 
@@ -8,16 +8,16 @@ import importlib
 import sys
 from pathlib import Path
 
-_WORK = Path("/work")
+_BUILD = Path("/build")
 
 
 async def main() -> None:
     sys.path.append("/toolchain")
     sys.dont_write_bytecode = False
     py_compile = importlib.import_module("pyodide_build.cli.py_compile").main
-    for archive in sorted((_WORK / "source").iterdir()):
+    for archive in sorted((_BUILD / "source").iterdir()):
         py_compile([str(archive), "--silent", "--compression-level=0"], standalone_mode=False)
-    if (_WORK / "compiled").is_dir():
+    if (_BUILD / "compiled").is_dir():
         micropip = importlib.import_module("micropip")
-        await micropip.install([f"emfs:{wheel}" for wheel in _WORK.glob("*/*.whl")], deps=False)
-        (_WORK / "lock.json").write_text(micropip.freeze())
+        await micropip.install([f"emfs:{wheel}" for wheel in _BUILD.glob("*/*.whl")], deps=False)
+        (_BUILD / "lock.json").write_text(micropip.freeze())
