@@ -268,7 +268,7 @@ def test_an_address_in_the_wrong_place_keeps_its_secret(project, capsys, argumen
     with pytest.raises(SystemExit, match="2"):
         sys.exit(main(["sweep", *arguments.format(address).split(), "--project", str(project)]))
     error = capsys.readouterr().err
-    assert "***" in error or "name of a variable" in error
+    assert ("name of a variable" if "env:" in arguments else "***") in error
     assert "hunter2" not in error
 
 
