@@ -43,7 +43,8 @@ function writer(key: string): Writer {
   announce();
   const read = (name: string) => attempt(() => localStorage.getItem(name));
   const deletion = read(DELETION);
-  const isDeleted = () => !read(key) && read(DELETION) !== deletion;
+  // The mark first, since every save asks and the draft may be megabytes.
+  const isDeleted = () => read(DELETION) !== deletion && !read(key);
   const underway = new Set<{ next: string | null; entry?: journal.Entry; print?: string }>();
 
   function record(entry: journal.Entry, text: string, { stored, keep }: Save): void {

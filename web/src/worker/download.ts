@@ -17,7 +17,7 @@ export function createDownloader(report: (progress: Progress) => void) {
     const response = await fetchFromNetwork(new URL(asset.file, import.meta.url), { cache });
     if (!response.ok || !response.body) throw new Error(`HTTP status ${response.status}`);
     if (asset.file.endsWith(".wasm")) {
-      // Compiled as it arrives, and cached by the browser. It runs only once its hash is checked.
+      // Compiled as it arrives. It runs only once its hash is checked.
       streamed = WebAssembly.compileStreaming(response.clone()).catch(() => undefined);
     }
     const bytes = new Uint8Array(asset.size);
