@@ -15,7 +15,7 @@ from pathlib import Path
 
 from playwright.sync_api import BrowserContext, Page, Playwright, sync_playwright
 
-from e2e.harness import Site, chromium_path
+from e2e.harness import Site, chromium_path, visit
 
 from . import projects, with_pyrmute
 from .shapes import CURRENT, Shape
@@ -74,15 +74,8 @@ def profile(playwright: Playwright) -> Iterator[BrowserContext]:
 
 
 def load(context: BrowserContext, site: Site, bundle: str = "/porters") -> Page:
-    page = context.new_page()
-    page.goto(site.url)
-    page.evaluate(
-        """async (bundle) => {
-            window.portside = await import(`${bundle}/index.js`);
-            window.bench = await import("/page/page.js");
-        }""",
-        bundle,
-    )
+    page = visit(context, site.url, bundle)
+    page.evaluate("async () => { window.bench = await import('/page/page.js'); }")
     return page
 
 

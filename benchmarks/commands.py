@@ -6,11 +6,11 @@ import sys
 from functools import partial
 from pathlib import Path
 
+from tests.history.repo import Repo
+
 from . import projects
 from .shapes import DASHBOARD, SIZES
 from .timing import Run, header, race, row, timed
-
-_IDENTITY = ("-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.invalid")
 
 
 def every_command(folder: Path) -> None:
@@ -42,32 +42,23 @@ def every_command(folder: Path) -> None:
 def _shipped(project: Path) -> Path:
     root = Path(shutil.copytree(project, project.with_name(f"{project.name}-repository")))
     (root / ".gitignore").write_text("__pycache__/\n")
-    _git(root, "init", "--initial-branch=main")
+    Repo(root).git("init", "--initial-branch=main")
     _portside(root, "record")
     _portside(root, "lock")
-    _git(root, "add", "--all")
-    _git(root, "commit", "--message=Ship")
-    _git(root, "checkout", "-b", "work")
+    Repo(root).ship()
     return root
 
 
 def _on_clean_tree(root: Path, arguments: list) -> Run:
     def run() -> float:
-        _git(root, "checkout", ".")
-        _git(root, "clean", "-fd")
+        Repo(root).git("checkout", ".")
+        Repo(root).git("clean", "-fd")
         return timed(partial(_portside, root, *arguments))()
 
     return run
 
 
 def _portside(root: Path, *arguments: object) -> None:
-    _run(root, sys.executable, "-m", "portside", *arguments)
-
-
-def _git(root: Path, *arguments: str) -> None:
-    _run(root, "git", *_IDENTITY, *arguments)
-
-
-def _run(root: Path, *command: object) -> None:
-    done = subprocess.run(list(map(str, command)), cwd=root, capture_output=True, text=True)
+    command = [sys.executable, "-m", "portside", *map(str, arguments)]
+    done = subprocess.run(command, cwd=root, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr + done.stdout

@@ -1,6 +1,7 @@
 """In a page where Python is not needed, or has started already."""
 
 import gzip
+from functools import partial
 from pathlib import Path
 
 from e2e.harness import write_project
@@ -28,7 +29,7 @@ def current_drafts(folder: Path) -> None:
                 prepare(fresh, DASHBOARD, DASHBOARD.text(SIZES["2 KB"], 0))
                 return in_page(fresh, "timeOpen", name, 1)()
 
-        runs = {name: lambda name=name: first_open(name) for name in ("portside", "verzod")}
+        runs = {name: partial(first_open, name) for name in ("portside", "verzod")}
         ours, theirs = race(runs, 9).values()
         row("dashboard, 2 KB, a page's first open", ours, theirs, ratio(theirs, ours))
         print(f"\nRequests for the runtime: {len(site.runtime_requests())}")
@@ -87,6 +88,6 @@ def other_calls(folder: Path) -> None:
             ("list", "100 drafts of 2 KB", (2000, 0, 100), (2000, 0, 1000)),
             ("clear", "100 drafts of 2 KB", (2000, 0, 100), (2000, 0, 1000)),
         ]:
-            runs = {f"{n}": lambda call=call, n=n: run(call, *n) for n in (small, large)}
+            runs = {given: partial(run, call, *given) for given in (small, large)}
             few, many = race(runs, 5).values()
             row(f"`{call}`", title, few, many, ratio(many, few))

@@ -2,6 +2,7 @@
 
 import time
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 from playwright.sync_api import sync_playwright
@@ -12,6 +13,7 @@ from .shapes import DASHBOARD, SIZES
 from .timing import Times, header, race, ratio, row
 
 _MEGABITS = 50
+_TITLES = (f"Empty cache, {_MEGABITS} Mbit/s", "Cached")
 
 
 def first_old_draft(folder: Path) -> None:
@@ -29,9 +31,6 @@ def many_domains(folder: Path) -> None:
     header("", "One domain", "30 domains", "Difference")
     for title, few, many in zip(_TITLES, one[:2], thirty[:2], strict=True):
         row(title, few, many, f"{many.median / few.median - 1:+.0%}")
-
-
-_TITLES = (f"Empty cache, {_MEGABITS} Mbit/s", "Cached")
 
 
 def _visits(folder: Path, contenders: list[tuple[str, str]]) -> list[tuple[Times, Times, int]]:
@@ -58,6 +57,6 @@ def _visits(folder: Path, contenders: list[tuple[str, str]]) -> list[tuple[Times
             cached[contender].append(times[1])
             return times[0]
 
-        runs = {f"{each}": lambda each=each: visit_twice(each) for each in contenders}
+        runs = {each: partial(visit_twice, each) for each in contenders}
         empty = race(runs, 7, warm_up=0)
-    return [(empty[f"{each}"], Times(cached[each]), fetched[each]) for each in contenders]
+    return [(empty[each], Times(cached[each]), fetched[each]) for each in contenders]

@@ -5,7 +5,9 @@ import statistics
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import TypeVar
 
+Name = TypeVar("Name")
 Run = Callable[[], float]
 """Does the work once, and gives the milliseconds that it took."""
 
@@ -25,10 +27,10 @@ class Times:
         return f"{self.median:,.{digits}f} ms ±{(high - low) / 2 / self.median:.0%}"
 
 
-def race(runs: Mapping[str, Run], rounds: int, warm_up: int = 1) -> dict[str, Times]:
+def race(runs: Mapping[Name, Run], rounds: int, warm_up: int = 1) -> dict[Name, Times]:
     """Each round runs everyone once, and starts with the next, so that noise falls on all alike."""
     names = list(runs)
-    samples: dict[str, list[float]] = {name: [] for name in names}
+    samples: dict[Name, list[float]] = {name: [] for name in names}
     for turn in range(warm_up + rounds):
         for name in names[turn % len(names) :] + names[: turn % len(names)]:
             samples[name].append(runs[name]())

@@ -48,7 +48,7 @@ export function verzod(schemas) {
     defineVersion({
       initial: !version,
       schema: toZod(schema, schema),
-      up: porter(version - 1 + !version),
+      up: version ? porter(version - 1) : undefined,
     }),
   );
   const latestVersion = schemas.length - 1;
