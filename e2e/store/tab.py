@@ -90,7 +90,7 @@ NEVER_COMMIT = """() => {
     const never = () => ({ objectStore: () => ({ get: () => ({}) }) });
     IDBDatabase.prototype.transaction = never;
 }"""
-PENDING = "Object.keys(localStorage).filter((key) => /^portside:1:(save|lost)/.test(key))"
+PENDING = "Object.keys(localStorage).filter((key) => key.startsWith('portside:1:save:'))"
 # Every key but the two that hold only a number.
 LEFT = "Object.keys(localStorage).filter((key) => !/^portside:1:(revision|deletion)$/.test(key))"
 

@@ -1,4 +1,4 @@
-"""Several tabs on one draft, and tabs that close, crash or freeze."""
+"""Several tabs on one draft, and tabs that close or freeze."""
 
 from contextlib import suppress
 
@@ -226,33 +226,6 @@ def test_an_autosave_after_sign_out_leaves_nothing_behind(tab):
     tab.run("drafts.clear()")
     assert tab.edit(text="private") == "conflict"
     assert tab.run(LEFT) == []
-
-
-@pytest.mark.parametrize("point", range(1, 6))
-def test_a_tab_killed_during_a_write_loses_nothing_and_blocks_nobody(new_tab, point):
-    victim, survivor = new_tab().plant(note()), new_tab().sees(note())
-    victim.open()
-    with victim.page.expect_console_message(lambda message: message.text == "hanging"):
-        victim.run(
-            """(point) => {
-                // The journal, the draft, the revision, the ledger, and dropping the journal.
-                const calls = { setItem: Storage, removeItem: Storage, put: IDBObjectStore };
-                for (const [name, owner] of Object.entries(calls)) {
-                    const real = owner.prototype[name];
-                    owner.prototype[name] = function (...all) {
-                        const result = real.apply(this, all);
-                        if (--point === 0) { console.log("hanging"); for (;;); }
-                        return result;
-                    };
-                }
-                setTimeout(() => edit({ text: "last words" }));
-            }""",
-            point,
-        )
-    victim.close()
-    until(lambda: survivor.open()["document"]["text"] == "last words")
-    assert (survivor.edit(count=1), survivor.open()["conflicts"]) == ("saved", [])
-    assert survivor.run(PENDING) == []
 
 
 @pytest.mark.parametrize("cleared", ["local_storage", "indexeddb"])

@@ -1,19 +1,20 @@
 // A save is first written here, synchronously, so that it survives a tab that closes at once.
+// A closing tab can be ended between any two calls, so each change to an entry is one `setItem`.
 import { thisTab } from "./tabs.js";
 import { attempt, RESERVED } from "./web.js";
 
-/** The two states are spelled equally long, so that changing one to the other needs no room. */
-type State = "save" | "lost";
-
 export interface Entry {
-  state: State;
+  /** Its key in localStorage. */
+  name: string;
   tab: string;
-  /** Unique to one save. */
-  id: string;
   key: string;
 }
 
 export interface Content {
+  /** Unique to one save. */
+  id: string;
+  /** 1 once it is a conflict copy. A digit, so that changing it needs no room. */
+  lost: 0 | 1;
   text: string;
   savedAt: number;
   /** Fingerprints of the texts that this save may replace. */
@@ -24,48 +25,57 @@ export interface Content {
   keep: boolean;
 }
 
-const NAME = /* @__PURE__ */ new RegExp(`^${RESERVED}(save|lost):((\\w*)\\.\\d+):(.*)`, "s");
+const PREFIX = `${RESERVED}save:`;
+const NAME = /* @__PURE__ */ new RegExp(`^${PREFIX}(\\w*)\\.\\d+:(.*)`, "s");
 let saves = 0;
 
-export function nameOf({ state, id, key }: Entry): string {
-  return `${RESERVED}${state}:${id}:${key}`;
+export function newId(): string {
+  return `${thisTab}.${++saves}`;
 }
 
-export function newEntry(key: string): Entry {
-  return { state: "save", tab: thisTab, id: `${thisTab}.${++saves}`, key };
+export function nameOf(id: string, key: string): string {
+  return `${PREFIX}${id}:${key}`;
 }
 
 export function entries(key?: string): Entry[] {
   return Object.keys(localStorage).flatMap((name) => {
-    const [, state, id, tab, of] = NAME.exec(name) ?? [];
-    return state && (key ?? of) === of ? [{ state, id, tab, key: of } as Entry] : [];
+    const [found, tab, of] = NAME.exec(name) ?? [];
+    return found && (key ?? of) === of ? [{ name, tab, key: of } as Entry] : [];
   });
 }
 
-export function write(entry: Entry, { text, ...header }: Content): boolean {
-  const value = `${JSON.stringify(header)}\n${text}`;
-  return !!attempt(() => [localStorage.setItem(nameOf(entry), value)]);
+/** The entries that can be read, with what they hold. */
+export function contents(key?: string): (Entry & Content)[] {
+  return entries(key).flatMap((entry) => {
+    const content = read(entry.name);
+    return content ? [{ ...content, ...entry }] : [];
+  });
 }
 
-export function read(entry: Entry): Content | undefined {
-  const value = localStorage.getItem(nameOf(entry)) ?? "";
+export function write(name: string, { text, ...header }: Content): boolean {
+  return !!attempt(() => [localStorage.setItem(name, `${JSON.stringify(header)}\n${text}`)]);
+}
+
+export function read(name: string): Content | undefined {
+  const value = localStorage.getItem(name) ?? "";
   const end = value.indexOf("\n");
   return attempt(() => ({ ...JSON.parse(value.slice(0, end)), text: value.slice(end + 1) }));
 }
 
-export function drop(entry: Entry): void {
-  attempt(() => localStorage.removeItem(nameOf(entry)));
+export function drop(name: string): void {
+  attempt(() => localStorage.removeItem(name));
 }
 
 /** A conflict copy that belongs to no tab, so that every tab offers it. Gives its name. */
 export function setAside(key: string, text: string, savedAt: number): string | undefined {
-  const entry: Entry = { state: "lost", tab: "", id: `.${savedAt}`, key };
-  if (write(entry, { text, savedAt, bases: [], supersedes: [], keep: false })) return nameOf(entry);
+  const id = `.${savedAt}`;
+  const name = nameOf(id, key);
+  const content: Content = { id, lost: 1, text, savedAt, bases: [], supersedes: [], keep: false };
+  if (write(name, content)) return name;
 }
 
 /** From now on it is only offered to the user, and never applied. */
-export function markLost(entry: Entry): void {
-  const content = read(entry);
-  drop(entry);
-  if (content) write({ ...entry, state: "lost" }, content);
+export function markLost(name: string): void {
+  const content = read(name);
+  if (content) write(name, { ...content, lost: 1 });
 }

@@ -9,6 +9,18 @@ import { attempt, fingerprint, RESERVED, webStorage } from "./web.js";
 /** Changes with each `discard` and `clear`, which tells them from a draft's own `remove`. */
 const DELETION = `${RESERVED}deletion`;
 
+/** A save, and the journal entry that holds it, if one does. */
+interface Journalled {
+  id?: string;
+  name?: string;
+  supersedes?: string[];
+}
+
+interface Underway extends Journalled {
+  next: string | null;
+  print?: string;
+}
+
 export function localBackend(): Backend {
   const storage = webStorage("localStorage");
   return {
@@ -27,7 +39,7 @@ export function localBackend(): Backend {
       conflicts,
       keys: () => journal.entries().map(({ key }) => key),
       forget(isKey) {
-        for (const entry of journal.entries()) if (isKey(entry.key)) journal.drop(entry);
+        for (const { name, key } of journal.entries()) if (isKey(key)) journal.drop(name);
         markDeletion(); // Again, in case there was no room before.
       },
       markDeletion,
@@ -45,78 +57,81 @@ function writer(key: string): Writer {
   const deletion = read(DELETION);
   // The mark first, since every save asks and the draft may be megabytes.
   const isDeleted = () => read(DELETION) !== deletion && !read(key);
-  const underway = new Set<{ next: string | null; entry?: journal.Entry; print?: string }>();
+  const underway = new Set<Underway>();
 
-  function record(entry: journal.Entry, text: string, { stored, keep }: Save): void {
+  /** Gives the name of the entry, if there was room. */
+  function record(id: string, text: string, { stored, keep }: Save): string | undefined {
     // Or a save on the way out of a sign-out would be offered to the next user.
     if (stored && isDeleted()) return;
     const bases = [fingerprint(stored)];
-    const older: journal.Entry[] = [];
+    const supersedes: string[] = [];
+    const places = [journal.nameOf(id, key)];
     for (const write of underway) {
       write.print ??= fingerprint(write.next);
       bases.push(write.print);
-      if (write.entry) older.push(write.entry);
+      if (write.id) supersedes.push(write.id);
+      // This save holds the earlier ones' edits, so in a full storage it may take their place.
+      if (write.name) places.push(write.name);
     }
-    const content = {
-      text,
-      savedAt: Date.now(),
-      bases,
-      supersedes: older.map(({ id }) => id),
-      keep,
-    };
-    const written = journal.write(entry, content);
-    // The latest save holds the earlier ones' edits, so it may take their room.
-    older.forEach(journal.drop);
-    if (!written) journal.write(entry, content);
+    const content = { id, lost: 0 as const, text, savedAt: Date.now(), bases, supersedes, keep };
+    const name = places.find((place) => journal.write(place, content));
+    for (const write of name ? underway : []) {
+      if (write.name && write.name !== name) journal.drop(write.name);
+      write.name = undefined;
+    }
+    return name;
+  }
+
+  function settle({ name }: Journalled, wrote: boolean): void {
+    // With no entry of its own, a rejected save replaces nothing.
+    if (!wrote && !(name && journal.read(name))) return;
+    for (const other of journal.contents(key)) {
+      if (other.tab === thisTab && other.lost && other.name !== name) journal.drop(other.name);
+    }
+    if (!name) return;
+    // A rejected save is offered on a later visit, unless the user had the draft deleted.
+    if (wrote || isDeleted()) journal.drop(name);
+    else journal.markLost(name);
   }
 
   return (next, save) => {
-    const entry = save && journal.newEntry(key);
-    if (entry && next !== null) record(entry, next, save);
-    const write = { next, entry };
+    const write: Underway = { next };
+    if (save && next !== null) {
+      write.id = journal.newId();
+      write.name = record(write.id, next, save);
+    }
     underway.add(write);
     const end = (wrote: boolean) => {
       underway.delete(write);
-      if (entry) settle(entry, wrote, isDeleted);
+      if (write.id) settle(write, wrote);
       return wrote;
     };
     return {
-      commit: (expected) => commit(key, next, (found) => found === expected, entry).then(end),
+      commit: (expected) => commit(key, next, (found) => found === expected, write).then(end),
       abandon: () => underway.has(write) && attempt(() => end(false)),
     };
   };
-}
-
-function settle(entry: journal.Entry, wrote: boolean, isDeleted: () => boolean): void {
-  // With no entry of its own, a rejected save replaces nothing.
-  if (!wrote && !journal.read(entry)) return;
-  for (const other of journal.entries(entry.key)) {
-    if (other.tab === thisTab && other.state === "lost") journal.drop(other);
-  }
-  // A rejected save is offered on a later visit, unless the user had the draft deleted.
-  if (wrote || isDeleted()) journal.drop(entry);
-  else journal.markLost(entry);
 }
 
 function commit(
   key: string,
   next: string | null,
   accepts: (found: string | null) => boolean,
-  entry?: journal.Entry,
-  supersedes: string[] = [],
+  save: Journalled,
 ): Promise<boolean> {
   return exclusively((applied) => {
+    const { id, name, supersedes = [] } = save;
     // Its own tab and one that replays it may both come here, and it must be written once.
-    if (entry && applied.includes(entry.id)) return true;
+    if (id && applied.includes(id)) return true;
     if (!accepts(localStorage.getItem(key))) return false;
     if (next === null) localStorage.removeItem(key);
-    else put(key, next, entry);
-    if (entry) applied.push(...supersedes, entry.id);
+    else put(key, next, name);
+    if (id) applied.push(...supersedes, id);
     return true;
   });
 }
 
-function put(key: string, text: string, entry?: journal.Entry): void {
+function put(key: string, text: string, entry?: string): void {
   try {
     localStorage.setItem(key, text);
   } catch (error) {
@@ -128,34 +143,35 @@ function put(key: string, text: string, entry?: journal.Entry): void {
 
 async function replay(key: string, keep: (text: string) => Promise<boolean>): Promise<void> {
   const pending = journal
-    .entries(key)
-    .filter(({ state, tab }) => state === "save" && tab !== thisTab)
-    .flatMap((entry) => {
-      const content = journal.read(entry);
-      return content ? [{ entry, ...content }] : [];
-    })
+    .contents(key)
+    .filter(({ lost, tab }) => !lost && tab !== thisTab)
     .sort((left, right) => left.savedAt - right.savedAt);
-  for (const { entry, text, savedAt, bases, supersedes, keep: mustKeep } of pending) {
+  for (const save of pending) {
+    const { name, text } = save;
+    // Meanwhile it may be rejected or discarded, or a later save may take its place.
+    const isPending = () => {
+      const now = journal.read(name);
+      return now?.id === save.id && !now.lost;
+    };
     const replaced = localStorage.getItem(key);
-    const safe = !mustKeep || replaced === null || (await keep(replaced));
+    const safe = !save.keep || replaced === null || (await keep(replaced));
     const accepts = (found: string | null) =>
-      bases.includes(fingerprint(found)) &&
-      (!mustKeep || (safe && found === replaced)) &&
-      !!journal.read(entry); // It is gone if it was rejected or discarded meanwhile.
-    if (await commit(key, text, accepts, entry, supersedes)) journal.drop(entry);
-    else if (await isAlive(entry.tab, savedAt)) continue;
-    else if (text === localStorage.getItem(key)) journal.drop(entry);
-    else journal.markLost(entry);
+      save.bases.includes(fingerprint(found)) &&
+      (!save.keep || (safe && found === replaced)) &&
+      isPending();
+    let landed = await commit(key, text, accepts, save);
+    if (!landed && (await isAlive(save.tab, save.savedAt))) continue;
+    landed ||= text === localStorage.getItem(key);
+    if (!isPending()) continue;
+    if (landed) journal.drop(name);
+    else journal.markLost(name);
   }
 }
 
 async function conflicts(key?: string): Promise<Conflict[]> {
   const found: Conflict[] = [];
-  for (const entry of journal.entries(key)) {
-    if (entry.state !== "lost") continue;
-    const { text, savedAt = 0 } = journal.read(entry) ?? {};
-    if (!text || (await isAlive(entry.tab, savedAt))) continue;
-    found.push({ id: journal.nameOf(entry), key: entry.key, savedAt, text });
+  for (const { lost, tab, name, key: of, savedAt, text } of journal.contents(key)) {
+    if (lost && !(await isAlive(tab, savedAt))) found.push({ id: name, key: of, savedAt, text });
   }
   return found;
 }
