@@ -91,8 +91,8 @@ NEVER_COMMIT = """() => {
     IDBDatabase.prototype.transaction = never;
 }"""
 PENDING = "Object.keys(localStorage).filter((key) => key.startsWith('portside:1:save:'))"
-# Every key but the two that hold only a number.
-LEFT = "Object.keys(localStorage).filter((key) => !/^portside:1:(revision|deletion)$/.test(key))"
+# Every key but the two that say nothing about any draft.
+LEFT = "Object.keys(localStorage).filter((key) => !/^portside:1:(revision|cleared)$/.test(key))"
 
 
 def leave_a_save(tab, **fields):

@@ -23,10 +23,32 @@ def test_a_save_on_the_way_out_is_offered_if_another_tab_only_removed_the_draft(
     tab.open()
     other.open()
     other.run("draft.remove()")
+    other.plant(note(), "note-2").run("drafts.discard('note-2')")
+    other.plant("done", "signal")
+    tab.sees("done", "signal")
     leave_a_save(tab.sees(None), text="mine")
     other.until(f"{PENDING}.length")
     tab.close()
     assert conflicts_after_close(other) == ["mine"]
+
+
+def test_the_last_hundred_discards_are_remembered_until_a_clear(tab):
+    discard = "(key) => Promise.all(Array.from({ length: 99 }, (_, n) => drafts.discard(key + n)))"
+    marks = "localStorage.getItem('portside:1:discarded')?.split(' ').length"
+    tab.run(discard, "note-a")
+    tab.plant(note()).open()
+    tab.run("drafts.discard('note-1')")
+    tab.run(discard, "note-b")
+    assert (tab.edit(text="private"), tab.run(PENDING), tab.run(marks)) == ("conflict", [], 100)
+    tab.run("drafts.clear()")
+    assert tab.run(marks) is None
+
+
+def test_an_earlier_discard_of_the_same_key_does_not_cost_an_edit_its_copy(tab):
+    tab.run("drafts.discard('note-1')")
+    tab.plant(note()).open()
+    tab.run("drafts.open('note-1').then((other) => other.remove())")
+    assert (tab.edit(text="mine"), len(tab.run(PENDING))) == ("conflict", 1)
 
 
 @pytest.mark.parametrize("storage", ["localStorage", "sessionStorage", "indexedDB"])

@@ -117,3 +117,54 @@ def test_a_second_save_never_costs_the_first_its_room(editing_tab, survivor, siz
         return killed or point == 1
 
     every_point(killed_at)
+
+
+def lag(tab):
+    """From now on the tab reads localStorage as it is at this moment, until `catchUp()`."""
+    tab.run("""() => {
+        const [seen, real] = [{ ...localStorage }, Storage.prototype.getItem];
+        Storage.prototype.getItem = (key) => seen[key] ?? null;
+        window.catchUp = () => { Storage.prototype.getItem = real; };
+    }""")
+
+
+def edit_while_lagging(tab, text):
+    """It catches up once it has asked for the lock twice, or has written."""
+    return tab.run(
+        """(text) => {
+            let turns = 0;
+            const real = IDBDatabase.prototype.transaction;
+            IDBDatabase.prototype.transaction = function (...all) {
+                if (++turns === 2) catchUp();
+                return real.apply(this, all);
+            };
+            return edit({ text }).finally(catchUp);
+        }""",
+        text,
+    )
+
+
+def test_a_killed_tabs_revision_is_not_taken_for_the_next_writers(new_tab, editing_tab, survivor):
+    victim, behind = editing_tab(), new_tab()
+    behind.open()
+    lag(behind)
+    # The journal, the draft and the revision are written, and the ledger is not.
+    assert kill(victim, 3, "edit({ text: 'killed' })")
+    until(lambda: survivor.document()["text"] == "killed")
+    survivor.run(f"{PENDING}.forEach((name) => localStorage.removeItem(name))")
+    survivor.open()
+    lag(survivor)
+    assert edit_while_lagging(behind, "acknowledged") == "saved"
+    assert edit_while_lagging(survivor, "stale") == "conflict"
+    assert survivor.document()["text"] == "acknowledged"
+
+
+def test_a_killed_tabs_write_is_safe_once_its_entry_is_dropped(new_tab, editing_tab, survivor):
+    victim, behind = editing_tab(), new_tab()
+    behind.open()
+    lag(behind)
+    assert kill(victim, 2, "edit({ text: 'killed' })")
+    until(lambda: survivor.document()["text"] == "killed")
+    until(lambda: texts(survivor) == ["killed"] and not survivor.run(PENDING))
+    assert edit_while_lagging(behind, "stale") == "conflict"
+    assert behind.document()["text"] == "killed"

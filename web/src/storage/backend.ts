@@ -42,7 +42,7 @@ export interface Backend {
     conflicts(key?: string): Promise<Conflict[]>;
     keys(): string[];
     /** Call before `discard` or `clear` removes a text, so that a late save leaves no copy. */
-    markDeletion(): void;
+    markDeletion(key?: string): void;
     forget(isKey: (key: string) => boolean): void;
   };
 }

@@ -1,13 +1,11 @@
 // localStorage: compare-and-swap across tabs, with a journal for saves that have not landed yet.
 import type { Backend, Conflict, Save, Writer } from "./backend.js";
+import { markDeletion, watchDeletion } from "./deletions.js";
 import { idbStorage } from "./idb.js";
 import * as journal from "./journal.js";
 import { exclusively } from "./mutex.js";
 import { announce, isAlive, thisTab } from "./tabs.js";
-import { attempt, fingerprint, RESERVED, webStorage } from "./web.js";
-
-/** Changes with each `discard` and `clear`, which tells them from a draft's own `remove`. */
-const DELETION = `${RESERVED}deletion`;
+import { attempt, fingerprint, webStorage } from "./web.js";
 
 /** A save, and the journal entry that holds it, if one does. */
 interface Journalled {
@@ -40,23 +38,15 @@ export function localBackend(): Backend {
       keys: () => journal.entries().map(({ key }) => key),
       forget(isKey) {
         for (const { name, key } of journal.entries()) if (isKey(key)) journal.drop(name);
-        markDeletion(); // Again, in case there was no room before.
       },
       markDeletion,
     },
   };
 }
 
-function markDeletion(): void {
-  attempt(() => localStorage.setItem(DELETION, `${Math.random()}`));
-}
-
 function writer(key: string): Writer {
   announce();
-  const read = (name: string) => attempt(() => localStorage.getItem(name));
-  const deletion = read(DELETION);
-  // The mark first, since every save asks and the draft may be megabytes.
-  const isDeleted = () => read(DELETION) !== deletion && !read(key);
+  const isDeleted = watchDeletion(key);
   const underway = new Set<Underway>();
 
   /** Gives the name of the entry, if there was room. */
@@ -161,7 +151,8 @@ async function replay(key: string, keep: (text: string) => Promise<boolean>): Pr
       isPending();
     let landed = await commit(key, text, accepts, save);
     if (!landed && (await isAlive(save.tab, save.savedAt))) continue;
-    landed ||= text === localStorage.getItem(key);
+    // Its tab may have been killed just after writing, before other tabs were told to wait for it.
+    landed ||= await commit(key, text, (found) => found === text, save);
     if (!isPending()) continue;
     if (landed) journal.drop(name);
     else journal.markLost(name);

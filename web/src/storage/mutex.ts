@@ -10,7 +10,8 @@ const CLEARED_AFTER_TRIES = 20;
 const REMEMBERED_SAVES = 64;
 
 interface Ledger {
-  revision: number;
+  /** A count, and a random tail: a tab that is killed before it gets here may have used the count. */
+  revision: string;
   /** The ids of the last saves that were written. */
   applied: string[];
 }
@@ -18,37 +19,44 @@ interface Ledger {
 /** Says whether it wrote, and may add to `applied`. */
 type Work = (applied: string[]) => boolean;
 
+const countOf = (revision: string) => Number(revision.split(":")[0]) || 0;
+
+/** Of one width, so that raising it needs no room in a full storage. */
+function revisionAfter(...revisions: string[]): string {
+  const count = `${Math.max(...revisions.map(countOf)) + 1}`.padStart(12, "0");
+  return `${count}:${Math.random().toFixed(8)}`;
+}
+
 export async function exclusively(work: Work): Promise<boolean> {
   let outcome: (() => boolean) | undefined;
   let stuck = { at: "", since: 0, tries: 0 };
 
-  function isCaughtUp(seen: number, revision: number): boolean {
+  function isCaughtUp(seen: string, revision: string): boolean {
     const at = `${seen}/${revision}`;
     if (stuck.at !== at) stuck = { at, since: performance.now(), tries: 0 };
     const waited = performance.now() - stuck.since;
     // If the copy makes no progress, localStorage was cleared.
     const cleared = ++stuck.tries > CLEARED_AFTER_TRIES && waited > CLEARED_AFTER_MILLISECONDS;
-    return seen >= revision || cleared;
+    return seen === revision || countOf(seen) > countOf(revision) || cleared;
   }
 
   function turn(ledger: Ledger | undefined, store: IDBObjectStore): void {
-    const { revision = 0, applied = [] } = ledger ?? {};
-    let seen: number;
+    const { revision = "", applied = [] } = ledger ?? {};
+    let seen: string;
     try {
-      seen = Number(localStorage.getItem(REVISION)) || 0;
+      seen = localStorage.getItem(REVISION) ?? "";
       if (!isCaughtUp(seen, revision)) return;
       const wrote = work(applied);
       outcome = () => wrote;
-      if (!wrote && seen >= revision) return;
+      if (!wrote && seen === revision) return;
     } catch (error) {
       outcome = () => {
         throw error;
       };
       return;
     }
-    const next = Math.max(seen, revision) + 1;
-    // Of one width, so that raising it needs no room in a full storage.
-    const raised = attempt(() => [localStorage.setItem(REVISION, `${next}`.padStart(12, "0"))]);
+    const next = revisionAfter(seen, revision);
+    const raised = attempt(() => [localStorage.setItem(REVISION, next)]);
     const record = { revision: raised ? next : seen, applied: applied.slice(-REMEMBERED_SAVES) };
     store.put(record, REVISION);
   }

@@ -54,8 +54,11 @@ export function createStore(context: Context, keys: StoreOptions["keys"]): Store
     }
   }
 
-  async function forget(isKey: (key: string) => boolean): Promise<void> {
+  /** What is kept beside one draft, or beside all of them. */
+  async function forget(only?: string): Promise<void> {
+    const isKey = only === undefined ? owns : (key: string) => key === only;
     backend.journal?.forget(isKey);
+    backend.journal?.markDeletion(only); // Again, in case there was no room before.
     notices.forget(isKey);
     await originals.forget(isKey);
   }
@@ -90,17 +93,17 @@ export function createStore(context: Context, keys: StoreOptions["keys"]): Store
 
     async discard(draft) {
       const key = own(typeof draft === "string" ? draft : draft.key);
-      backend.journal?.markDeletion();
+      backend.journal?.markDeletion(key);
       if (typeof draft === "string") await removeAnyText(key);
       else await createSlot(context, key, draft.text).remove();
-      await forget((of) => of === key);
+      await forget(key);
     },
 
     async clear() {
       context.clears++;
       backend.journal?.markDeletion();
       await Promise.all((await allKeys()).map(removeAnyText));
-      await forget(owns);
+      await forget();
     },
 
     async openCopy(copy) {
