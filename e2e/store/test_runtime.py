@@ -71,6 +71,15 @@ def test_a_broken_deploy_changes_nothing_and_retry_works(tab, site, asset, fault
     assert tab.open()["status"] == "ready"
 
 
+@pytest.mark.parametrize("asset", [".wasm", "note_porters-", "/stdlib-"])
+def test_a_failed_download_is_not_also_an_uncaught_error(tab, site, asset):
+    site.intercept = lambda handler, path: asset in path and not missing(handler, b"", site)
+    tab.run("Worker.prototype.terminate = () => {}; 0")  # As late as on the busiest machine.
+    assert tab.plant(LOSSLESS).open()["status"] == "runtime-unavailable"
+    site.intercept = lambda *_: False
+    assert (tab.open()["status"], tab.errors) == ("ready", [])
+
+
 def test_offline_a_current_draft_opens_and_a_newer_one_is_too_new(tab, context):
     context.set_offline(True)
     statuses = [tab.plant(text).open()["status"] for text in (LOSSLESS, note(), note(4))]

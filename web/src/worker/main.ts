@@ -2,7 +2,14 @@
 import { loadPyodide } from "pyodide";
 import { createDownloader } from "./download.js";
 import type { Job, Message, Reply } from "./protocol.js";
-import { type Host, type Manifest, type Python, type Stage, startPython } from "./python.js";
+import {
+  forPyodide,
+  type Host,
+  type Manifest,
+  type Python,
+  type Stage,
+  startPython,
+} from "./python.js";
 
 declare const PORTSIDE_MANIFEST: Manifest;
 
@@ -18,7 +25,7 @@ const host: Host = {
       const compiled = compile(manifest.wasm);
       Promise.all([compiled, read(stdlib)]).catch(reject);
       globalThis.fetch = async (url) =>
-        new Response(`${url}`.endsWith(".wasm") ? null : await read(stdlib));
+        new Response(`${url}`.endsWith(".wasm") ? null : await forPyodide(read(stdlib)));
       WebAssembly.instantiateStreaming = (_, imports) => {
         const instantiated = compiled.then(async (module) => ({
           module,

@@ -40,13 +40,18 @@ export interface Python {
   run(job: Job): Reply | undefined;
 }
 
+/** Never rejects. We report a failed download ourselves, and Pyodide would leave it uncaught. */
+export function forPyodide<T>(download: Promise<T>): Promise<T> {
+  return download.catch(() => new Promise(() => {}));
+}
+
 export async function startPython(host: Host, manifest: Manifest, stage: Stage): Promise<Python> {
   const archives = Promise.all(stage.archives.map(host.read));
   const loading = host.loadPyodide(stage.stdlib, {
     lockFileContents: { info: manifest.lockInfo, packages: {} },
     jsglobals: {},
     async fsInit(FS: PyodideAPI["FS"], { sitePackages }: { sitePackages: string }) {
-      for (const archive of await archives) unpack(FS, archive, sitePackages);
+      for (const archive of await forPyodide(archives)) unpack(FS, archive, sitePackages);
     },
   });
   const [pyodide] = await Promise.all([loading, archives]);
