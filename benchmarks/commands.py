@@ -1,10 +1,13 @@
 """Whole commands, from the start of the process to its end."""
 
+import json
 import shutil
 import subprocess
 import sys
 from functools import partial
 from pathlib import Path
+
+from portside.history.retirements import today
 
 from tests.history.repo import Repo
 
@@ -20,14 +23,21 @@ def every_command(folder: Path) -> None:
     for size, path in drafts.items():
         path.write_text(DASHBOARD.text(SIZES[size], 5))
     origin = ("--origin", "http://localhost:5173", "--out", folder / "state.json")
+    signed = ("--recovery", "none needed", "--approver", "owner")
+    amend = ("dashboard", 29, "--reason", "a typo", "--impact", "none", *signed)
+    retire = ("dashboard", "--floor", 27, "--no-backend", "--grace-ended", today(), *signed)
     header("Command", "One domain, 5 steps", "30 domains, 100 steps")
     for title, arguments in {
+        "`init`, in a new folder": ["init", "second"],
         "`check`": ["check"],
         "`lock`": ["lock"],
         "`record`": ["record"],
         "`new`": ["new", "another"],
         "`bump`": ["bump", "dashboard"],
         "`types`": ["types"],
+        "`export`, from a command that prints a file": ["export"],
+        "`amend`": ["amend", *amend],
+        "`retire`": ["retire", *retire],
         "`port`, 2 KB": ["port", "dashboard", drafts["2 KB"]],
         "`port`, 4 MB": ["port", "dashboard", drafts["4 MB"]],
         "`storage-state`": ["storage-state", *origin, "dashboard", "key=v25/small"],
@@ -53,9 +63,29 @@ def _on_clean_tree(root: Path, arguments: list) -> Run:
     def run() -> float:
         Repo(root).git("checkout", ".")
         Repo(root).git("clean", "-fd")
+        if prepare := _PREPARATIONS.get(arguments[0]):
+            prepare(root)
         return timed(partial(_portside, root, *arguments))()
 
     return run
+
+
+def _name_an_export_command(root: Path) -> None:
+    schemas = {
+        path.parent.name: json.loads(path.read_text()) for path in root.glob("*/*/schema.json")
+    }
+    (root / "exported.json").write_text(json.dumps(schemas))
+    Repo(root).replace(
+        "pyproject.toml", "[tool.portside]", '[tool.portside]\nexport = "cat exported.json"'
+    )
+
+
+def _edit_a_shipped_porter(root: Path) -> None:
+    (porter,) = root.glob("*/dashboard/v29/port.py")
+    porter.write_text(f"{porter.read_text()}\nREPAIRED = True\n")
+
+
+_PREPARATIONS = {"export": _name_an_export_command, "amend": _edit_a_shipped_porter}
 
 
 def _portside(root: Path, *arguments: object) -> None:

@@ -86,6 +86,9 @@ def other_calls(folder: Path) -> None:
             ("part", "100 old parts of 2 KB", (2000, 5, 100), (2000, 5, 1000)),
             ("upgrade", "100 old drafts of 2 KB", (2000, 5, 100), (2000, 5, 1000)),
             ("list", "100 drafts of 2 KB", (2000, 0, 100), (2000, 0, 1000)),
+            ("discard", "One among 100 drafts", (2000, 0, 100), (2000, 0, 1000)),
+            ("copies", "One among 100 upgraded drafts", (2000, 5, 100), (2000, 5, 1000)),
+            ("restore", "200 KB", (200_000, 0, 1), (2_000_000, 0, 1)),
             ("clear", "100 drafts of 2 KB", (2000, 0, 100), (2000, 0, 1000)),
         ]:
             runs = {given: partial(run, call, *given) for given in (small, large)}

@@ -106,7 +106,8 @@ export async function timeCall(call, count) {
   }
   for (let index = 0; index < count; index++) localStorage.setItem(KEY + index, given.text);
   const draft = call === "save" && (await drafts.open(`${KEY}0`));
-  await pause(100);
+  if (call === "copies") await drafts.upgrade();
+  await pause(call === "copies" ? 500 : 100); // Originals are pruned just after an upgrade.
   const calls = {
     save: () => draft.save(draft.document),
     portText: async () => (await portText(given.domain, given.text)).document.items,
@@ -114,6 +115,11 @@ export async function timeCall(call, count) {
       if ((await drafts.upgrade()).length !== count) throw new Error("some were not upgraded");
     },
     list: drafts.list,
+    discard: () => drafts.discard(`${KEY}0`),
+    async copies() {
+      if ((await drafts.copies(`${KEY}0`)).length !== 1) throw new Error("it has no original");
+    },
+    restore: () => drafts.restore({ key: `${KEY}0`, kind: "original", text: given.text }),
     clear: drafts.clear,
   };
   return time(calls[call]);
