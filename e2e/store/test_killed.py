@@ -114,7 +114,7 @@ def test_a_second_save_never_costs_the_first_its_room(editing_tab, survivor, siz
         leave_a_save(victim, text=first)
         killed = kill(victim, point, f"void edit({{ text: '{second}' }})")
         until(lambda: texts(survivor) == [second if size == 1000 else first], seconds=10)
-        return killed or point == 1
+        return killed or point == 1  # A save that does not fit makes no write to be killed after.
 
     every_point(killed_at)
 
