@@ -7,8 +7,8 @@ const DISCARDED = `${RESERVED}discarded`;
 const REMEMBERED_DISCARDS = 100;
 
 const read = (name: string) => attempt(() => localStorage.getItem(name)) ?? "";
-const discards = () => read(DISCARDED).match(/\S+/g) ?? [];
-const isFor = (key: string, mark: string) => mark.startsWith(`${fingerprint(key)}:`);
+const split = (marks: string): string[] => marks.match(/\S+/g) ?? [];
+const prefixOf = (key: string) => `${fingerprint(key)}:`;
 
 /** With no key, for a `clear`. */
 export function markDeletion(key?: string): void {
@@ -18,8 +18,9 @@ export function markDeletion(key?: string): void {
       localStorage.setItem(CLEARED, random);
       return localStorage.removeItem(DISCARDED);
     }
-    const others = discards().filter((mark) => !isFor(key, mark));
-    const marks = [...others, `${fingerprint(key)}:${random}`];
+    const prefix = prefixOf(key);
+    const others = split(read(DISCARDED)).filter((mark) => !mark.startsWith(prefix));
+    const marks = [...others, prefix + random];
     localStorage.setItem(DISCARDED, marks.slice(-REMEMBERED_DISCARDS).join(" "));
   });
 }
@@ -27,7 +28,12 @@ export function markDeletion(key?: string): void {
 /** Gives a function that says whether the draft has been deleted since now. */
 export function watchDeletion(key: string): () => boolean {
   const [cleared, known] = [read(CLEARED), read(DISCARDED)];
-  const isNew = (mark: string) => isFor(key, mark) && !known.includes(mark);
+  function isDiscarded(): boolean {
+    const now = read(DISCARDED);
+    if (now === known) return false;
+    const prefix = prefixOf(key);
+    return split(now).some((mark) => mark.startsWith(prefix) && !known.includes(mark));
+  }
   // The marks first, since every save asks and the draft may be megabytes.
-  return () => (read(CLEARED) !== cleared || discards().some(isNew)) && !read(key);
+  return () => (read(CLEARED) !== cleared || isDiscarded()) && !read(key);
 }
