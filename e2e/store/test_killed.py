@@ -144,13 +144,24 @@ def edit_while_lagging(tab, text):
     )
 
 
-def test_a_killed_tabs_revision_is_not_taken_for_the_next_writers(new_tab, editing_tab, survivor):
-    victim, behind = editing_tab(), new_tab()
-    behind.open()
-    lag(behind)
+@pytest.fixture
+def lagging_behind_a_kill(new_tab, editing_tab, survivor):
+    """Gives a tab that has missed the save of one that was killed after that many writes."""
+
+    def start(point):
+        victim, behind = editing_tab(), new_tab()
+        behind.open()
+        lag(behind)
+        assert kill(victim, point, "edit({ text: 'killed' })")
+        until(lambda: survivor.document()["text"] == "killed")
+        return behind
+
+    return start
+
+
+def test_a_killed_tabs_revision_is_not_taken_for_the_next_writers(lagging_behind_a_kill, survivor):
     # The journal, the draft and the revision are written, and the ledger is not.
-    assert kill(victim, 3, "edit({ text: 'killed' })")
-    until(lambda: survivor.document()["text"] == "killed")
+    behind = lagging_behind_a_kill(3)
     survivor.run(f"{PENDING}.forEach((name) => localStorage.removeItem(name))")
     survivor.open()
     lag(survivor)
@@ -159,12 +170,8 @@ def test_a_killed_tabs_revision_is_not_taken_for_the_next_writers(new_tab, editi
     assert survivor.document()["text"] == "acknowledged"
 
 
-def test_a_killed_tabs_write_is_safe_once_its_entry_is_dropped(new_tab, editing_tab, survivor):
-    victim, behind = editing_tab(), new_tab()
-    behind.open()
-    lag(behind)
-    assert kill(victim, 2, "edit({ text: 'killed' })")
-    until(lambda: survivor.document()["text"] == "killed")
+def test_a_killed_tabs_write_is_safe_once_its_entry_is_dropped(lagging_behind_a_kill, survivor):
+    behind = lagging_behind_a_kill(2)
     until(lambda: texts(survivor) == ["killed"] and not survivor.run(PENDING))
     assert edit_while_lagging(behind, "stale") == "conflict"
     assert behind.document()["text"] == "killed"
