@@ -16,7 +16,7 @@ from .parts import Part
 from .results import PartResult, Result, TextResult
 from .schemas import Schema
 from .stamps import Envelope, Field
-from .steps import Step, porter
+from .steps import Step, porter, unchanged
 from .values import Document
 
 __all__ = [
@@ -41,4 +41,5 @@ __all__ = [
     "TextResult",
     "Violation",
     "porter",
+    "unchanged",
 ]

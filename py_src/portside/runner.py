@@ -76,16 +76,20 @@ def _port_embedded(chain: "Chain", embedded: Any, find_parts: PartFinder | None)
 
 def _port_stored(chain: "Chain", stored: Any, find_parts: PartFinder | None) -> Result:
     first, label, document = read_claim(chain, stored)
-    if violations := chain.schema_of(first).errors(document):
-        raise PortingValidationError(chain.id, label, violations)
-
     last = chain.current_version
     issues: list[Issue] = []
     # A porter that changes bare data in place must not make it look like an envelope to keep.
     envelope = None if document is stored else stored
-    for version in range(first, last):
+    version = _end_of_unchanged(chain, first)
+    if violations := _arrive(chain, document, first, version):
+        raise PortingValidationError(chain.id, label, violations)
+
+    while version < last:
         document, reported = hop(chain, version, document)
         issues += reported
+        reached, version = version + 1, _end_of_unchanged(chain, version + 1)
+        if reached < version and (violations := _arrive(chain, document, reached, version)):
+            raise PorterFailedError(chain.id, chain.stamp.label(version - 1), violations)
 
     parts = _port_parts(chain, document, find_parts) if find_parts else ()
     parts_changed = any(part.result and part.result.changed for part in parts)
@@ -97,6 +101,27 @@ def _port_stored(chain: "Chain", stored: Any, find_parts: PartFinder | None) -> 
     lossy = any(chain.step(version).quality != "lossless" for version in range(first, last))
     changed = first < last or parts_changed
     return Result(document, stored, first, last, tuple(issues), lossy, parts, changed)
+
+
+def _end_of_unchanged(chain: "Chain", version: int) -> int:
+    """The version that a document reaches from `version` by `unchanged` steps alone."""
+    while version < chain.current_version and chain.step(version).is_unchanged:
+        version += 1
+    return version
+
+
+def _arrive(chain: "Chain", document: Any, version: int, end: int) -> list[Violation]:
+    """Take a document through the `unchanged` steps up to `end`, if any, and validate it there.
+
+    The schemas on the way are not asked. The page has only the live schema, and it must reach the
+    same verdict without Python.
+    """
+    if version < end:
+        try:
+            chain.stamp.write(document, end)
+        except InvalidValueError as error:
+            return [error.violation]
+    return chain.schema_of(end).errors(document)
 
 
 def _port_parts(chain: "Chain", document: Any, find_parts: PartFinder) -> tuple[PartResult, ...]:

@@ -24,6 +24,12 @@ def porter(*, quality: Quality) -> Callable[[_P], _P]:
     return declare
 
 
+@porter(quality="lossless")
+def unchanged(document: Any, report: Report) -> Any:
+    """Write `port = unchanged` for a change of schema that leaves stored data as it is."""
+    return document
+
+
 class Step:
     """`schema` describes what `port` is given."""
 
@@ -34,3 +40,8 @@ class Step:
         self.schema = schema if isinstance(schema, Schema) else Schema(schema)
         self.port = port
         self.quality: Quality = port.quality
+
+    @property
+    def is_unchanged(self) -> bool:
+        """True for `port = unchanged`, a step that the page can take without Python."""
+        return self.port is unchanged
