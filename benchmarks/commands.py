@@ -7,7 +7,7 @@ import sys
 from functools import partial
 from pathlib import Path
 
-from portside.history.retirements import today
+from portside.history.guard.retirements import today
 
 from tests.history.repo import Repo
 

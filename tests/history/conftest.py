@@ -3,7 +3,7 @@ import shutil
 import sys
 
 import pytest
-from portside.history import hash_seeds
+from portside.history.guard import hash_seeds
 
 from tests.history.repo import STRING, Repo, closed
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 from portside import Schema
-from portside.history.fingerprints import of_json, of_python, of_schema
+from portside.history.state.fingerprints import of_json, of_python, of_schema
 
 from tests.history.repo import STRING, closed
 

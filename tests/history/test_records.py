@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import timedelta
 
 import pytest
-from portside.history.retirements import today
+from portside.history.guard.retirements import today
 from portside.project import Project
 from portside.project.evidence import Evidence
 

@@ -2,7 +2,7 @@ import json
 
 import pytest
 from portside import Schema
-from portside.history.diff import schema_changes
+from portside.history.state.diff import schema_changes
 
 from tests.history.repo import LIVE, RENAME, STRING, closed
 

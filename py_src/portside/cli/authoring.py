@@ -5,9 +5,8 @@ import sys
 from pathlib import Path
 
 from ..project import Project
-from . import fuzz, guard
-from .commands import Commands
-from .guard import add_base, show
+from . import fuzz, guard, new
+from .commands import Commands, add_base, show
 
 
 def register(commands: Commands) -> None:
@@ -16,17 +15,7 @@ def register(commands: Commands) -> None:
     parser.add_argument("--package", default="app_porters", help="default: app_porters")
     parser.set_defaults(run=_init)
 
-    parser = commands.add_parser("new", help="register a domain")
-    parser.add_argument("domain", metavar="DOMAIN")
-    parser.add_argument("--schema", metavar="FILE", type=Path, help="what the app stores today")
-    parser.add_argument("--jtd", action="store_true", help="the schema is JSON Type Definition")
-    parser.add_argument(
-        "--version", metavar="N", type=int, default=0, help="the version that users already have"
-    )
-    stamps = parser.add_mutually_exclusive_group()
-    stamps.add_argument("--stamp", metavar="POINTER", default="/version", help="default: /version")
-    stamps.add_argument("--envelope", metavar="FORMAT", help="keep the version in an envelope")
-    parser.set_defaults(run=_new)
+    new.register(commands)
 
     parser = commands.add_parser("bump", help="freeze the shipped schema and start the next step")
     parser.add_argument("domain", metavar="DOMAIN")
@@ -52,36 +41,21 @@ def register(commands: Commands) -> None:
 
 
 def _init(options: argparse.Namespace) -> int:
-    from ..history.init import init
+    from ..history.authoring.init import init
 
     scaffold = init(Path(options.project, options.folder or ""), options.package)
     return show(scaffold.written, scaffold.advice)
 
 
-def _new(options: argparse.Namespace) -> int:
-    from ..history.new import new
-
-    scaffold = new(
-        Project(options.project),
-        options.domain,
-        options.schema,
-        options.version,
-        stamp=options.stamp,
-        envelope=options.envelope,
-        jtd=options.jtd,
-    )
-    return show(scaffold.written, scaffold.advice)
-
-
 def _bump(options: argparse.Namespace) -> int:
-    from ..history.bump import bump
+    from ..history.authoring.bump import bump
 
     scaffold = bump(Project(options.project), options.domain, options.base, options.label)
     return show(scaffold.written, scaffold.advice)
 
 
 def _record(options: argparse.Namespace) -> int:
-    from ..history.goldens import record
+    from ..history.authoring.record import record
 
     project = Project(options.project)
     recording = record(project, options.domain, options.base)
@@ -93,7 +67,7 @@ def _record(options: argparse.Namespace) -> int:
 
 
 def _lock(options: argparse.Namespace) -> int:
-    from ..history.lock import LOCK_NAME, lock
+    from ..history.state.lock import LOCK_NAME, lock
 
     project = Project(options.project)
     lock(project, options.domain)
@@ -101,13 +75,13 @@ def _lock(options: argparse.Namespace) -> int:
 
 
 def _types(options: argparse.Namespace) -> int:
-    from ..history.typed_dicts import write_types
+    from ..history.authoring.typed_dicts import write_types
 
     return show(write_types(Project(options.project), options.domain))
 
 
 def _export(options: argparse.Namespace) -> int:
-    from ..history.exports import export
+    from ..history.authoring.export import export
 
     written = export(Project(options.project))
     return show(written, ["Run `portside check`." if written else "No live schema changed."])

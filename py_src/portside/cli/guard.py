@@ -2,12 +2,11 @@
 
 import argparse
 import sys
-from collections.abc import Iterable
 from datetime import date
 from pathlib import Path
 
 from ..project import Project
-from .commands import Commands
+from .commands import Commands, add_base, show
 
 
 def register(commands: Commands) -> None:
@@ -48,20 +47,6 @@ def register(commands: Commands) -> None:
     parser.set_defaults(run=_retire)
 
 
-def add_base(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--base", metavar="REF", help="what has shipped (default: the main branch)")
-
-
-def show(written: Iterable[Path], advice: Iterable[str] = ()) -> int:
-    here = Path.cwd()
-    for path in written:
-        name = path.relative_to(here) if path.is_relative_to(here) else path
-        print(f"{'wrote' if path.exists() else 'deleted'} {name}")
-    for line in advice:
-        print(line)
-    return 0
-
-
 def _add_approval(parser: argparse.ArgumentParser, recovery: str) -> None:
     parser.add_argument("--recovery", required=True, help=recovery)
     parser.add_argument(
@@ -71,8 +56,8 @@ def _add_approval(parser: argparse.ArgumentParser, recovery: str) -> None:
 
 
 def _check(options: argparse.Namespace) -> int:
-    from ..history.check import check
-    from ..history.formats import render
+    from ..history.guard.check import check
+    from ..history.guard.reports import render
 
     verdict = check(Project(options.project), options.base)
     sys.stdout.flush()
@@ -81,7 +66,7 @@ def _check(options: argparse.Namespace) -> int:
 
 
 def _amend(options: argparse.Namespace) -> int:
-    from ..history.amend import amend
+    from ..history.authoring.amend import amend
 
     written = amend(
         Project(options.project),
@@ -97,7 +82,7 @@ def _amend(options: argparse.Namespace) -> int:
 
 
 def _retire(options: argparse.Namespace) -> int:
-    from ..history.retire import retire
+    from ..history.authoring.retire import retire
 
     record = retire(
         Project(options.project),

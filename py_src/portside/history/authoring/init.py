@@ -4,11 +4,11 @@ import json
 import keyword
 from pathlib import Path
 
-from ..project import ProjectError
-from .files import Scaffold, write_text
-from .git import git
-from .lock import LOCK_NAME, write_lock
-from .records import RECORDS_FOLDER
+from ...project import ProjectError
+from ..state.approvals import APPROVALS_FOLDER
+from ..state.files import Scaffold, write_text
+from ..state.git import git
+from ..state.lock import LOCK_NAME, write_lock
 
 _PYPROJECT = """\
 [build-system]
@@ -99,7 +99,7 @@ def init(folder: Path, package: str = "app_porters") -> Scaffold:
             )
     folder.mkdir(parents=True, exist_ok=True)
     prefix = git(folder, "rev-parse", "--show-prefix", optional=True).rstrip("\n")
-    owned = [f"{package}/", "pyproject.toml", LOCK_NAME, f"{RECORDS_FOLDER}/"]
+    owned = [f"{package}/", "pyproject.toml", LOCK_NAME, f"{APPROVALS_FOLDER}/"]
     distribution = package.strip("_").replace("_", "-")
     files = {
         "pyproject.toml": _PYPROJECT.format(package=package, distribution=distribution),

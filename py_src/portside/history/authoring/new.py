@@ -7,21 +7,21 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from .. import pointers
-from ..chain import Chain
-from ..errors import ChainError
-from ..folders import SCHEMA_NAMES, STEP_FOLDER
-from ..project import Project, ProjectError
-from ..project.fixtures import read_json
-from ..project.references import inline
-from ..schemas import Schema
-from ..schemas.subschemas import DRAFT7
-from ..stamps import Envelope, Field
+from ... import pointers
+from ...chain import Chain
+from ...errors import ChainError
+from ...folders import SCHEMA_NAMES, STEP_FOLDER
+from ...project import Project, ProjectError
+from ...project.fixtures import read_json
+from ...project.references import inline
+from ...schemas import Schema
+from ...schemas.subschemas import DRAFT7
+from ...stamps import Envelope, Field
+from ..state.exports import exported_schemas
+from ..state.files import Scaffold, write_json, write_text
+from ..state.lock import read_lock, update_lock
+from ..state.snapshot import LIVE, take_snapshot
 from .bump import frozen_source
-from .exports import exported_schemas
-from .files import Scaffold, write_json, write_text
-from .lock import read_lock, update_lock
-from .snapshot import LIVE, take_snapshot
 from .stamping import StampAdmitter
 
 _PLACEHOLDER = {"$schema": "https://json-schema.org/draft/2020-12/schema", "type": "object"}

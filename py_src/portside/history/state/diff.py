@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from ..errors import shorten
-from ..project.references import inline, targets
-from ..schemas import Schema
+from ...errors import shorten
+from ...project.references import inline, targets
+from ...schemas import Schema
 from . import fingerprints
 
 Rules = dict[str, Any]

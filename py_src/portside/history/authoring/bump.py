@@ -4,19 +4,19 @@ import json
 from pathlib import Path
 from typing import Any
 
-from .. import values
-from ..errors import ChainError, spell
-from ..project import Project, ProjectError
-from ..project.contract import UNWRITTEN
-from ..project.references import inline
-from ..schemas import Schema
-from ..stamps import Field, Stamp
-from .comparison import compare
+from ... import values
+from ...errors import ChainError, spell
+from ...project import Project, ProjectError
+from ...project.contract import UNWRITTEN
+from ...project.references import inline
+from ...schemas import Schema
+from ...stamps import Field, Stamp
+from ..state.comparison import compare
+from ..state.diff import schema_changes
+from ..state.files import Scaffold, write_json, write_text
+from ..state.lock import read_lock, update_lock
+from ..state.snapshot import LIVE, DomainState, take_snapshot
 from .declaration import with_label
-from .diff import schema_changes
-from .files import Scaffold, write_json, write_text
-from .lock import read_lock, update_lock
-from .snapshot import LIVE, DomainState, take_snapshot
 from .stamping import StampAdmitter
 
 _SKELETON = """\
@@ -56,13 +56,13 @@ def bump(
         else:
             result = _refresh_step(new, old, old.live)
 
-    def is_draft(name: str) -> bool:
+    def is_unverified(name: str) -> bool:
         step, _, inside = name.partition("/")
         is_new = bool(inside) and int(step[1:]) >= old.current
         return name == LIVE or (is_new and inside != LIVE)
 
     snapshot = take_snapshot(project)
-    update_lock(project, snapshot, snapshot.require(domain), is_draft)
+    update_lock(project, snapshot, snapshot.require(domain), is_unverified)
     return result
 
 

@@ -11,9 +11,9 @@ from functools import lru_cache
 from itertools import groupby
 from typing import Any
 
-from .. import codec
-from ..project.references import inline, targets
-from ..schemas.subschemas import map_subschemas
+from ... import codec
+from ...project.references import inline, targets
+from ...schemas.subschemas import map_subschemas
 
 _UNORDERED = ("required", "enum", "type", "allOf", "anyOf", "oneOf")
 _SAYS_NOTHING: dict[str, Any] = {

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..folders import SCHEMA_NAMES, STEP_FOLDER
-from ..project import Project
-from ..project.findings import Finding
-from .snapshot import Snapshot
+from ...folders import SCHEMA_NAMES, STEP_FOLDER
+from ...project import Project
+from ...project.findings import Finding
+from ..state.snapshot import ProjectSnapshot
 
 
-def layout_findings(project: Project, head: Snapshot) -> Iterator[Finding]:
+def layout_findings(project: Project, head: ProjectSnapshot) -> Iterator[Finding]:
     # A package that fails makes each module in it fail with the same words.
     yield from {finding.message: finding for finding in reversed(head.broken.values())}.values()
     for state in head.domains.values():
@@ -29,7 +29,7 @@ def layout_findings(project: Project, head: Snapshot) -> Iterator[Finding]:
         yield Finding("folder-orphaned", None, folder, message, fix)
 
 
-def _orphans(package: Path, head: Snapshot) -> Iterator[Path]:
+def _orphans(package: Path, head: ProjectSnapshot) -> Iterator[Path]:
     domains = {state.folder for state in head.domains.values()}
     excused = {source.parent for source in head.broken}
     marks = (path for name in ("port.py", *SCHEMA_NAMES) for path in package.rglob(name))

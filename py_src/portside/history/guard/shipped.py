@@ -2,26 +2,26 @@
 
 from collections.abc import Iterator
 
-from ..errors import spell
-from ..project.findings import Finding
-from ..stamps import Stamp
-from . import fingerprints
-from .comparison import Comparison
-from .diff import schema_changes
-from .git import git
-from .records import Record
-from .snapshot import LIVE, DomainState
+from ...errors import spell
+from ...project.findings import Finding
+from ...stamps import Stamp
+from ..state import fingerprints
+from ..state.approvals import Approval
+from ..state.comparison import Comparison
+from ..state.diff import schema_changes
+from ..state.git import git
+from ..state.snapshot import LIVE, DomainState
 
 _CHANGES_IN_MESSAGE = 5
 
 
-def shipped_findings(comparison: Comparison, amendments: list[Record]) -> Iterator[Finding]:
+def shipped_findings(comparison: Comparison, amendments: list[Approval]) -> Iterator[Finding]:
     head = comparison.head
     for id, old in comparison.shipped.items():
         source = comparison.in_head(old.source)
         restore = f"`git restore --source={comparison.base.commit} -- PATH`"
         if new := head.domains.get(id):
-            own = [record for record in amendments if record.fields["domain"] == id]
+            own = [approval for approval in amendments if approval.fields["domain"] == id]
             yield from _stamp_findings(old, new)
             yield from _version_findings(old, new, restore)
             yield from _file_findings(old, new, own, restore)
@@ -119,15 +119,15 @@ def _version_findings(old: DomainState, new: DomainState, restore: str) -> Itera
 
 
 def _file_findings(
-    old: DomainState, new: DomainState, amendments: list[Record], restore: str
+    old: DomainState, new: DomainState, amendments: list[Approval], restore: str
 ) -> Iterator[Finding]:
     for version in range(max(old.floor, new.floor), min(old.current + 1, new.current)):
         frozen, is_shipped = frozen_files(old, version), version < old.current
         amend = f"portside amend {new.id} {version}"
-        for record in amendments:
-            if record.fields["step"] == version and not _apply(record, frozen, is_shipped):
+        for approval in amendments:
+            if approval.fields["step"] == version and not _apply(approval, frozen, is_shipped):
                 message = "this amendment was made for other files than the base has"
-                yield Finding("amendment-stale", new.id, record.path, message, f"run `{amend}`")
+                yield Finding("amendment-stale", new.id, approval.path, message, f"run `{amend}`")
         for name, (was, now) in changed_files(frozen, new.step_files(version), is_shipped).items():
             id, what = _kind_of(name)
             verb = "was deleted" if now is None else "was added" if was is None else "changed"
@@ -143,7 +143,7 @@ def _file_findings(
             yield Finding(id, new.id, new.path(name), message, fix)
 
 
-def _apply(amendment: Record, frozen: dict[str, str], is_shipped: bool) -> bool:
+def _apply(amendment: Approval, frozen: dict[str, str], is_shipped: bool) -> bool:
     """Make `frozen` what the amendment approves, if it starts from these very files."""
     changes = {
         name: change

@@ -5,12 +5,12 @@ import tomllib
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from ..project import Project, ProjectError
+from ...project import Project, ProjectError
 from . import fingerprints
-from .snapshot import DomainState, Snapshot, take_snapshot
+from .snapshot import DomainState, ProjectSnapshot, take_snapshot
 
 LOCK_NAME = "portside.lock"
-DRAFT = "draft "
+UNVERIFIED = "draft "
 """Marks what `new` or `bump` wrote for its author to edit. It is not verified."""
 
 Lock = dict[str, dict[str, str]]
@@ -36,9 +36,9 @@ def lock(project: Project, domain: str | None = None) -> None:
 
 def update_lock(
     project: Project,
-    snapshot: Snapshot,
+    snapshot: ProjectSnapshot,
     states: Iterable[DomainState],
-    is_draft: Callable[[str], bool] = lambda _: False,
+    is_unverified: Callable[[str], bool] = lambda _: False,
     *,
     keep_others: bool = True,
 ) -> None:
@@ -50,7 +50,9 @@ def update_lock(
     tables = found if keep_others else {}
     for state in states:
         entries = lock_entries(project, state).items()
-        tables[state.id] = {name: DRAFT * is_draft(name) + value for name, value in entries}
+        tables[state.id] = {
+            name: UNVERIFIED * is_unverified(name) + value for name, value in entries
+        }
     write_lock(project.root, tables)
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-from .. import pointers, values
-from ..errors import ChainError
-from ..schemas import Schema
-from ..stamps import Field
+from ... import pointers, values
+from ...errors import ChainError
+from ...schemas import Schema
+from ...stamps import Field
 
 
 class StampAdmitter:

@@ -5,14 +5,14 @@ from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
-from ..project import Project, ProjectError, find_fixtures
-from .comparison import compare
-from .goldens import golden_files, write_goldens
-from .lock import update_lock
-from .records import RECORDS_FOLDER, Record, record_paths
-from .retirements import today
-from .shipped import changed_files, frozen_files
-from .snapshot import take_snapshot
+from ...project import Project, ProjectError, find_fixtures
+from ..guard.retirements import today
+from ..guard.shipped import changed_files, frozen_files
+from ..state.approvals import APPROVALS_FOLDER, Approval, approval_paths
+from ..state.comparison import compare
+from ..state.lock import update_lock
+from ..state.snapshot import take_snapshot
+from .record import golden_files, write_goldens
 
 
 def amend(
@@ -43,8 +43,8 @@ def amend(
             raise ProjectError(f"nothing shipped has changed in v{version}: make the repair first")
 
         stem, spent = (
-            f"{RECORDS_FOLDER}/{domain}/amendment-v{version}-",
-            record_paths(comparison.shipped_root),
+            f"{APPROVALS_FOLDER}/{domain}/amendment-v{version}-",
+            approval_paths(comparison.shipped_root),
         )
         name = next(name for n in count(1) if (name := f"{stem}{n}.json") not in spent)
         fields = {
@@ -57,7 +57,7 @@ def amend(
             "approvers": list(approvers),
             "changes": changed_files(frozen, state.step_files(version), is_shipped),
         }
-        amendment = Record("amendment", project.root / name, fields)
+        amendment = Approval("amendment", project.root / name, fields)
         amendment.validate()
         fixtures = [f for f in find_fixtures(state.chain) if f.version == version]
         written = write_goldens({p: v for f in fixtures for p, v in golden_files(f).items()})

@@ -4,17 +4,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ..errors import PortingError
-from ..project import Fixture, Project, ProjectError, find_fixtures, run_fixture
-from ..project.contract import fixture_findings, step_findings
-from ..project.findings import Finding
-from ..project.fixtures import read_json
-from ..project.time_limit import EndlessPorterError, time_limit
-from . import fingerprints
-from .comparison import compare
-from .files import write_json
-from .lock import update_lock
-from .snapshot import DomainState, running_porters, take_snapshot
+from ...errors import PortingError
+from ...project import Fixture, Project, ProjectError, find_fixtures, run_fixture
+from ...project.contract import fixture_findings, step_findings
+from ...project.findings import Finding
+from ...project.fixtures import read_json
+from ...project.time_limit import EndlessPorterError, time_limit
+from ..state import fingerprints
+from ..state.comparison import compare
+from ..state.files import write_json
+from ..state.lock import update_lock
+from ..state.snapshot import DomainState, running_porters, take_snapshot
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from ..project import Fixture, Project, ProjectError
-from ..project.findings import Finding
+from ...project import Fixture, Project, ProjectError
+from ...project.findings import Finding
 
 # A set of two has the same order under all of these once in 128 times.
 _SEEDS = range(1, 9)

@@ -4,22 +4,28 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
-from ..project import Project, ProjectError, find_fixtures
-from ..project.contract import fixture_findings, step_findings
-from ..project.findings import Finding
-from ..project.time_limit import time_limit
-from . import fingerprints
-from .comparison import Comparison, compare
-from .exports import export_findings
-from .git import Base
+from ...project import Project, ProjectError, find_fixtures
+from ...project.contract import fixture_findings, step_findings
+from ...project.findings import Finding
+from ...project.time_limit import time_limit
+from ..state import fingerprints
+from ..state.approvals import (
+    APPROVALS_FOLDER,
+    Approval,
+    approval_paths,
+    new_approval_paths,
+    read_approval,
+)
+from ..state.comparison import Comparison, compare
+from ..state.git import Base
+from ..state.lock import LOCK_NAME, UNVERIFIED, DamagedLockError, lock_entries, read_lock
+from ..state.snapshot import running_porters
+from .drift import export_findings
 from .hash_seeds import hash_seed_findings
 from .layout import layout_findings
-from .lock import DRAFT, LOCK_NAME, DamagedLockError, lock_entries, read_lock
 from .purity import Purity
-from .records import RECORDS_FOLDER, Record, new_record_paths, read_record, record_paths
 from .retirements import floor_findings
 from .shipped import shipped_findings, taken_findings
-from .snapshot import running_porters
 from .summary import DomainChange, summarise
 
 _FOLLOWS_FROM_CHANCE = ("golden-differs", "issues-differ", "porter-nondeterministic")
@@ -39,10 +45,10 @@ class Verdict:
 def check(project: Project, base: str | None = None) -> Verdict:
     """Compare the working tree with its merge base with `base`, by default the main branch."""
     with compare(project, base) as comparison:
-        records, findings = _read_records(comparison)
+        approvals, findings = _read_approvals(comparison)
         findings += layout_findings(project, comparison.head)
-        findings += shipped_findings(comparison, [r for r in records if r.kind == "amendment"])
-        findings += floor_findings(comparison, [r for r in records if r.kind == "retirement"])
+        findings += shipped_findings(comparison, [r for r in approvals if r.kind == "amendment"])
+        findings += floor_findings(comparison, [r for r in approvals if r.kind == "retirement"])
         findings += _step_findings(comparison)
         findings += export_findings(project, comparison.head)
         # A stale lock is no news beside a finding that explains it, and its fix would mislead.
@@ -53,7 +59,7 @@ def check(project: Project, base: str | None = None) -> Verdict:
             if finding.domain is None or not {finding.domain, None} & explained
         )
         changes, notes = (
-            summarise(comparison, records),
+            summarise(comparison, approvals),
             [] if findings else list(_notes(comparison)),
         )
         return Verdict(
@@ -84,23 +90,23 @@ def _step_findings(comparison: Comparison) -> list[Finding]:
     ]
 
 
-def _read_records(comparison: Comparison) -> tuple[list[Record], list[Finding]]:
+def _read_approvals(comparison: Comparison) -> tuple[list[Approval], list[Finding]]:
     """The records that this change adds, and what is wrong with any record."""
-    root, records, findings = comparison.project.root, [], []
-    for name, old in record_paths(comparison.shipped_root).items():
+    root, approvals, findings = comparison.project.root, [], []
+    for name, old in approval_paths(comparison.shipped_root).items():
         path = root / name
         now = fingerprints.of_json(path.read_bytes()) if path.is_file() else None
         if now != fingerprints.of_json(old.read_bytes()):
             message = "a record that the base has was changed or deleted"
-            fix = f"run `git restore --source={comparison.base.commit} -- {RECORDS_FOLDER}`"
+            fix = f"run `git restore --source={comparison.base.commit} -- {APPROVALS_FOLDER}`"
             findings.append(Finding("record-changed", None, path, message, fix))
-    for path in new_record_paths(root, comparison.shipped_root):
+    for path in new_approval_paths(root, comparison.shipped_root):
         try:
-            records.append(read_record(path))
+            approvals.append(read_approval(path))
         except ProjectError as error:
             fix = "delete it, and write it again with `portside amend` or `portside retire`"
             findings.append(Finding("record-invalid", None, path, str(error), fix))
-    return records, findings
+    return approvals, findings
 
 
 def _lock_findings(comparison: Comparison) -> Iterator[Finding]:
@@ -115,7 +121,9 @@ def _lock_findings(comparison: Comparison) -> Iterator[Finding]:
     for id in sorted(tables.keys() | shipped.keys()):
         state, entries = comparison.head.domains.get(id), tables.get(id, {})
         actual = lock_entries(project, state) if state else {}
-        wrong = [n for n, v in entries.items() if not v.startswith(DRAFT) and v != actual.get(n)]
+        wrong = [
+            n for n, v in entries.items() if not v.startswith(UNVERIFIED) and v != actual.get(n)
+        ]
         wrong += [name for name in shipped.get(id, ()) if name in actual and name not in entries]
         if wrong:
             message = (
@@ -146,7 +154,7 @@ def _notes(comparison: Comparison) -> Iterator[str]:
         id
         for id, state in comparison.head.domains.items()
         if not state.files.items()
-        <= {(name, value.removeprefix(DRAFT)) for name, value in tables.get(id, {}).items()}
+        <= {(name, value.removeprefix(UNVERIFIED)) for name, value in tables.get(id, {}).items()}
     ]
     if behind:
         yield f"the lock lacks the latest fingerprints of {', '.join(behind)}: run `portside lock`"

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import asdict
 
-from ..errors import shorten
+from ...errors import shorten
 from .check import Verdict
 from .summary import DomainChange
 

@@ -5,14 +5,14 @@ import warnings
 from pathlib import Path
 from typing import Any
 
-from .. import pointers
-from ..chain import Chain
-from ..project import Project, ProjectError
-from ..project.references import inline
-from ..schemas.subschemas import map_subschemas
-from ..stamps import Field
-from .files import write_text
-from .snapshot import DomainState, take_snapshot
+from ... import pointers
+from ...chain import Chain
+from ...project import Project, ProjectError
+from ...project.references import inline
+from ...schemas.subschemas import map_subschemas
+from ...stamps import Field
+from ..state.files import write_text
+from ..state.snapshot import DomainState, take_snapshot
 
 _HEADER = "# Written by `portside types`. Import it under `if TYPE_CHECKING:`."
 

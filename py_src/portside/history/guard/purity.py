@@ -11,9 +11,9 @@ from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
-from ..project import Project
-from ..project.findings import Finding
-from .snapshot import DomainState
+from ...project import Project
+from ...project.findings import Finding
+from ..state.snapshot import DomainState
 
 _PURE = {
     *("__future__", "abc", "array", "ast", "base64", "binascii", "bisect", "calendar", "cmath"),

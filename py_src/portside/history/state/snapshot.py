@@ -9,13 +9,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from ..chain import Chain
-from ..errors import ChainError
-from ..folders import SCHEMA_NAMES, schema_file, step_folders
-from ..project import Project, ProjectError
-from ..project.findings import Finding
-from ..project.project import module_names
-from ..schemas import Schema
+from ...chain import Chain
+from ...errors import ChainError
+from ...folders import SCHEMA_NAMES, schema_file, step_folders
+from ...project import Project, ProjectError
+from ...project.findings import Finding
+from ...project.project import module_names
+from ...schemas import Schema
 from . import fingerprints
 
 LIVE = "schema.json"
@@ -76,7 +76,7 @@ class DomainState:
 
 
 @dataclass
-class Snapshot:
+class ProjectSnapshot:
     domains: dict[str, DomainState] = field(default_factory=dict)
     broken: dict[Path, Finding] = field(default_factory=dict)
     """Why each of these source files gave no domain."""
@@ -94,9 +94,9 @@ class Snapshot:
         return [state for state in self.domains.values() if domain in (None, state.id)]
 
 
-def take_snapshot(project: Project) -> Snapshot:
+def take_snapshot(project: Project) -> ProjectSnapshot:
     """Import the package afresh. Unlike `Project.domains`, go on after a module that fails."""
-    snapshot = Snapshot()
+    snapshot = ProjectSnapshot()
     project.activate()
     for name in module_names(project.package, project.package_folder):
         try:

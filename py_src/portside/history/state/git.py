@@ -5,7 +5,7 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..project import Project, ProjectError
+from ...project import Project, ProjectError
 
 _USUAL_BRANCHES = ("main", "master")
 

@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from datetime import UTC, date, datetime
 from pathlib import Path
 
-from ..project import Project, ProjectError
-from ..project.evidence import Evidence
-from .comparison import Comparison, compare
+from ...project import Project, ProjectError
+from ...project.evidence import Evidence
+from ..guard.retirements import objections, today
+from ..state.approvals import APPROVALS_FOLDER, Approval
+from ..state.comparison import Comparison, compare
+from ..state.git import git
+from ..state.lock import read_lock, update_lock
+from ..state.snapshot import DomainState, take_snapshot
 from .declaration import with_floor
-from .git import git
-from .lock import read_lock, update_lock
-from .records import RECORDS_FOLDER, Record
-from .retirements import objections, today
-from .snapshot import DomainState, take_snapshot
 from .typed_dicts import stub_path
 
 
@@ -50,8 +50,8 @@ def retire(
             "given_up": list(give_up),
             "evidence": [Evidence.read(path).to_json() for path in evidence],
         }
-        path = project.root / RECORDS_FOLDER / domain / f"retirement-below-v{floor}.json"
-        retirement = Record("retirement", path, fields)
+        path = project.root / APPROVALS_FOLDER / domain / f"retirement-below-v{floor}.json"
+        retirement = Approval("retirement", path, fields)
         if reasons := list(objections(retirement, comparison.head)):
             raise RetirementRefusedError("\n- ".join([f"{domain} cannot be retired:", *reasons]))
 

@@ -8,19 +8,19 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..folders import SCHEMA_NAMES
-from ..project import Project, ProjectError
+from ...folders import SCHEMA_NAMES
+from ...project import Project, ProjectError
+from .approvals import APPROVALS_FOLDER
 from .git import Base, find_base, git
-from .lock import DRAFT, LOCK_NAME, Lock, read_lock
-from .records import RECORDS_FOLDER
-from .snapshot import LIVE, DomainState, Snapshot, read_unloaded, take_snapshot
+from .lock import LOCK_NAME, UNVERIFIED, Lock, read_lock
+from .snapshot import LIVE, DomainState, ProjectSnapshot, read_unloaded, take_snapshot
 
 
 @dataclass(frozen=True)
 class Comparison:
     project: Project
     base: Base
-    head: Snapshot
+    head: ProjectSnapshot
     shipped: dict[str, DomainState] = field(default_factory=dict)
     """The domains that the base has."""
     shipped_root: Path | None = None
@@ -57,7 +57,7 @@ def _export_project(project: Project, base: Base, scratch: Path) -> Project | No
     if base.commit is None or (found := _find_in_base(project, base)) is None:
         return None
     root, top = found[0], found[1].partition(".")[0]
-    wanted = ("pyproject.toml", top, f"src/{top}", LOCK_NAME, RECORDS_FOLDER)
+    wanted = ("pyproject.toml", top, f"src/{top}", LOCK_NAME, APPROVALS_FOLDER)
     base.export([(root / name).as_posix() for name in wanted], scratch)
     try:
         return Project(scratch / "tree" / root)
@@ -90,7 +90,7 @@ def _package_of(pyproject: str) -> str | None:
     return None
 
 
-def _add_unloaded(comparison: Comparison, old: Project, shipped: Snapshot) -> None:
+def _add_unloaded(comparison: Comparison, old: Project, shipped: ProjectSnapshot) -> None:
     """A base that does not load is still guarded, and the change that mends it can pass."""
     locked = {entries.get("source"): id for id, entries in comparison.shipped_lock().items()}
     in_head = {state.source: state for state in comparison.head.domains.values()}
@@ -106,6 +106,6 @@ def _pin_chains_in_code(comparison: Comparison) -> None:
     """Such a chain may import its schema from the app, which is then the working tree's."""
     tables = comparison.shipped_lock()
     for id, state in comparison.shipped.items():
-        locked = tables.get(id, {}).get(LIVE, DRAFT)
-        if state.folder is None and not locked.startswith(DRAFT):
+        locked = tables.get(id, {}).get(LIVE, UNVERIFIED)
+        if state.folder is None and not locked.startswith(UNVERIFIED):
             state.files[LIVE] = locked

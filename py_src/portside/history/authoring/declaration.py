@@ -6,7 +6,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from ..project import ProjectError
+from ...project import ProjectError
 
 
 def with_label(path: Path, label: Any) -> bytes:

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..project import ProjectError
-from ..project.fixtures import read_json
-from ..schemas import Schema
+from ...project import ProjectError
+from ...project.fixtures import read_json
+from ...schemas import Schema
 from .files import write_json
 
-RECORDS_FOLDER = "portside-records"
+APPROVALS_FOLDER = "portside-records"
 
 _VERSION = 1
 _WORDS = {"type": "string", "pattern": r"\S"}
@@ -45,7 +45,7 @@ _SCHEMAS = {
 
 
 @dataclass(frozen=True)
-class Record:
+class Approval:
     kind: str
     path: Path
     fields: dict[str, Any]
@@ -60,21 +60,21 @@ class Record:
         write_json(self.path, header | self.fields)
 
 
-def record_paths(root: Path | None) -> dict[str, Path]:
+def approval_paths(root: Path | None) -> dict[str, Path]:
     """By their names in the project. Amendments of one step come in the order they were made."""
     if root is None:
         return {}
-    paths = sorted((root / RECORDS_FOLDER).rglob("*.json"), key=_natural_order)
+    paths = sorted((root / APPROVALS_FOLDER).rglob("*.json"), key=_natural_order)
     return {path.relative_to(root).as_posix(): path for path in paths}
 
 
-def new_record_paths(root: Path, shipped_root: Path | None) -> Iterator[Path]:
+def new_approval_paths(root: Path, shipped_root: Path | None) -> Iterator[Path]:
     """A record that the base has is spent: it allows nothing a second time."""
-    spent = record_paths(shipped_root)
-    return (path for name, path in record_paths(root).items() if name not in spent)
+    spent = approval_paths(shipped_root)
+    return (path for name, path in approval_paths(root).items() if name not in spent)
 
 
-def read_record(path: Path) -> Record:
+def read_approval(path: Path) -> Approval:
     content = read_json(path)
     fields = content if isinstance(content, dict) else {}
     kind = str(fields.pop("format", "")).removeprefix("portside-")
@@ -83,9 +83,9 @@ def read_record(path: Path) -> Record:
         raise ProjectError(f"the record has version {version}, from a newer Portside: upgrade it")
     if kind not in _FIELDS or version != _VERSION:
         raise ProjectError("this is neither an amendment nor a retirement")
-    record = Record(kind, path, fields)
-    record.validate()
-    return record
+    approval = Approval(kind, path, fields)
+    approval.validate()
+    return approval
 
 
 def _natural_order(path: Path) -> str:

@@ -3,20 +3,20 @@
 from collections.abc import Iterator
 from datetime import UTC, date, datetime
 
-from ..errors import shorten
-from ..project import ProjectError
-from ..project.evidence import Evidence
-from ..project.findings import Finding
-from .comparison import Comparison
-from .records import Record
-from .snapshot import Snapshot
+from ...errors import shorten
+from ...project import ProjectError
+from ...project.evidence import Evidence
+from ...project.findings import Finding
+from ..state.approvals import Approval
+from ..state.comparison import Comparison
+from ..state.snapshot import ProjectSnapshot
 
 
 def today() -> date:
     return datetime.now(UTC).date()
 
 
-def floor_findings(comparison: Comparison, retirements: list[Record]) -> Iterator[Finding]:
+def floor_findings(comparison: Comparison, retirements: list[Approval]) -> Iterator[Finding]:
     for id, old in comparison.shipped.items():
         new = comparison.head.domains.get(id)
         if new is None or new.floor <= old.floor:
@@ -26,12 +26,12 @@ def floor_findings(comparison: Comparison, retirements: list[Record]) -> Iterato
         if not own:
             message = f"the floor rose from {old.floor} to {new.floor} without a retirement record"
             yield Finding("floor-raised", id, new.source, message, fix)
-        for record in own:
-            for reason in objections(record, comparison.head):
-                yield Finding("retirement-invalid", id, record.path, reason, fix)
+        for approval in own:
+            for reason in objections(approval, comparison.head):
+                yield Finding("retirement-invalid", id, approval.path, reason, fix)
 
 
-def objections(retirement: Record, head: Snapshot) -> Iterator[str]:
+def objections(retirement: Approval, head: ProjectSnapshot) -> Iterator[str]:
     fields = retirement.fields
     try:
         shipped, ended = (date.fromisoformat(fields[key]) for key in ("shipped_on", "grace_ended"))

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import Any
 
-from ..errors import spell
-from .comparison import Comparison
-from .diff import schema_changes
-from .records import Record
-from .snapshot import DomainState
+from ...errors import spell
+from ..state.approvals import Approval
+from ..state.comparison import Comparison
+from ..state.diff import schema_changes
+from ..state.snapshot import DomainState
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class DomainChange:
     reviews: list[Review]
 
 
-def summarise(comparison: Comparison, records: list[Record]) -> list[DomainChange]:
+def summarise(comparison: Comparison, approvals: list[Approval]) -> list[DomainChange]:
     changes = []
     for id, new in comparison.head.domains.items():
         old = comparison.shipped.get(id)
@@ -43,7 +43,7 @@ def summarise(comparison: Comparison, records: list[Record]) -> list[DomainChang
             _schema_changes(old, new),
             [name.removesuffix(".before.json") for name in befores if name not in known],
             _lossy_steps(new, max(old.current if old else 0, new.floor))
-            + [_review(record) for record in records if record.fields["domain"] == id],
+            + [_review(approval) for approval in approvals if approval.fields["domain"] == id],
         )
         moved = change.from_version != change.to_version
         if moved or change.schema_changes or change.new_fixtures or change.reviews:
@@ -74,9 +74,9 @@ def _lossy_steps(state: DomainState, first: int) -> list[Review]:
     ]
 
 
-def _review(record: Record) -> Review:
-    fields = record.fields
-    if record.kind == "amendment":
+def _review(approval: Approval) -> Review:
+    fields = approval.fields
+    if approval.kind == "amendment":
         title = f"Amendment of the shipped step from version {fields['step']}"
         details = {
             "Files": ", ".join(fields["changes"]),
@@ -91,7 +91,7 @@ def _review(record: Record) -> Review:
             "Grace period": f"{fields['shipped_on']} to {fields['grace_ended']}",
         }
     details |= {"Recovery": fields["recovery"], "Approvers": ", ".join(fields["approvers"])}
-    return Review(record.kind, title, details)
+    return Review(approval.kind, title, details)
 
 
 def _sweep(evidence: Any) -> str:

@@ -1,0 +1,36 @@
+"""`portside new`, which registers a domain."""
+
+import argparse
+from pathlib import Path
+
+from ..project import Project
+from .commands import Commands, show
+
+
+def register(commands: Commands) -> None:
+    parser = commands.add_parser("new", help="register a domain")
+    parser.add_argument("domain", metavar="DOMAIN")
+    parser.add_argument("--schema", metavar="FILE", type=Path, help="what the app stores today")
+    parser.add_argument("--jtd", action="store_true", help="the schema is JSON Type Definition")
+    parser.add_argument(
+        "--version", metavar="N", type=int, default=0, help="the version that users already have"
+    )
+    stamps = parser.add_mutually_exclusive_group()
+    stamps.add_argument("--stamp", metavar="POINTER", default="/version", help="default: /version")
+    stamps.add_argument("--envelope", metavar="FORMAT", help="keep the version in an envelope")
+    parser.set_defaults(run=_new)
+
+
+def _new(options: argparse.Namespace) -> int:
+    from ..history.authoring.new import new
+
+    scaffold = new(
+        Project(options.project),
+        options.domain,
+        options.schema,
+        options.version,
+        stamp=options.stamp,
+        envelope=options.envelope,
+        jtd=options.jtd,
+    )
+    return show(scaffold.written, scaffold.advice)

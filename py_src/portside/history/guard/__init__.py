@@ -1,0 +1,1 @@
+"""`portside check`: its rules, and its reports."""
