@@ -13,6 +13,18 @@ class ChainError(ValueError):
     """A chain, stamp or schema is defined wrongly. Raised when it is built, never by a document."""
 
 
+class StepGapError(ChainError):
+    """A step folder is missing between the floor and the last step."""
+
+
+class StrayFolderError(ChainError):
+    """A step folder is misspelled, or lies below the floor."""
+
+
+class OutsideReferenceError(ChainError):
+    """A schema that must be self-contained refers to another file."""
+
+
 @dataclass(frozen=True)
 class Violation:
     """One reason that a document is invalid. `path` is a JSON Pointer."""

@@ -5,7 +5,7 @@ import re
 import sys
 from pathlib import Path
 
-from .errors import ChainError
+from .errors import ChainError, StepGapError, StrayFolderError
 from .schemas import Schema
 from .steps import Step
 
@@ -20,13 +20,13 @@ def read_domain(package: str, floor: int) -> tuple[Schema, list[Step]]:
     for path in folder.iterdir():
         # Skipping it would leave the live schema under an older version's number.
         if _MISSPELLED_STEP.fullmatch(path.name) and (path / "port.py").is_file():
-            raise ChainError(f"the folder {path.name} must be named v{int(path.name[1:])}")
+            raise StrayFolderError(f"the folder {path.name} must be named v{int(path.name[1:])}")
     found = step_folders(folder)
     for expected, version in enumerate(found, floor):
         if version < floor:
-            raise ChainError(f"the folder v{version} is below the floor, which is {floor}")
+            raise StrayFolderError(f"the folder v{version} is below the floor, which is {floor}")
         if version != expected:
-            raise ChainError(f"there is a gap: the folder v{version} needs v{expected} before it")
+            raise StepGapError(f"there is a gap: the folder v{version} needs v{expected} before it")
     steps = [_read_step(f"{package}.{path.name}", path, root) for path in found.values()]
     return Schema.from_file(schema_file(folder), root), steps
 
