@@ -8,9 +8,11 @@ import sys
 from pathlib import Path
 
 import pytest
+from portside import Chain, Field, Schema, Step, porter, unchanged
 from portside.bundle import bundle
 from portside.bundle.archives import unpack
 from portside.bundle.cache import cache_root
+from portside.bundle.package import _describe
 from portside.project import Project
 
 from tests.bundle.helpers import PRIVATE, contents, write_memo
@@ -38,6 +40,22 @@ def test_nothing_private_is_published(built):
     here = [built.parent, cache_root(), root / "py_src", root / "web", sys.prefix]
     for secret in [PRIVATE, *(f"{path}/" for path in here)]:
         assert not [name for name, data in files.items() if secret.encode() in data], secret
+
+
+@pytest.mark.parametrize(
+    ("steps", "lowest"), [("", 2), ("P", 3), ("U", 2), ("UPUU", 4), ("UUP", 5)]
+)
+def test_the_page_is_told_from_which_version_every_step_is_unchanged(steps, lowest):
+    real = porter(quality="lossless")(lambda doc, report: doc)
+    schema = Schema({"type": "object"})
+    chain = Chain(
+        id="memo",
+        stamp=Field("/version"),
+        schema=schema,
+        floor=2,
+        steps=[Step(schema, unchanged if kind == "U" else real) for kind in steps],
+    )
+    assert _describe(chain)["definition"]["unchangedFrom"] == lowest
 
 
 def test_equal_input_elsewhere_and_later_gives_an_identical_bundle(tmp_path, built, portside):
@@ -75,7 +93,12 @@ def test_a_rebuild_keeps_the_runtime_and_all_that_is_not_ours(tmp_path, built, o
     assert [after.pop(name) for name in theirs] == [b"theirs"] * len(theirs)
     for names in (before.keys() - after.keys(), after.keys() - before.keys()):
         stems = {name.partition("-")[0] for name in names}
-        assert stems == {"assets/memo_porters", "assets/extras", "assets/worker"}
+        assert stems == {
+            "assets/memo_porters",
+            "assets/extras",
+            "assets/worker",
+            "python/memo_porters",
+        }
     assert contents(tmp_path / "node_modules/memo-porters")["index.js"] == after["index.js"]
 
 

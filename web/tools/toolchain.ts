@@ -1,8 +1,8 @@
-// Run pyodide-build's py-compile and micropip inside the pinned Pyodide, whatever the host's Python.
+// Run pyodide-build's py-compile inside the pinned Pyodide, whatever the host's Python.
 import { loadPyodide } from "pyodide";
 
 interface Request {
-  /** pyodide-build, micropip and what they import, unpacked. */
+  /** pyodide-build and what it imports, unpacked. */
   toolchain: string;
   /** The compiled standard library, once there is one, to start more quickly. */
   stdlib: string | null;
@@ -20,5 +20,5 @@ export async function compile({ toolchain, stdlib, folder, script }: Request): P
   });
   pyodide.mountNodeFS("/toolchain", toolchain);
   pyodide.mountNodeFS("/build", folder);
-  await pyodide.runPythonAsync(script);
+  pyodide.runPython(script);
 }

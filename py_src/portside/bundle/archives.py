@@ -38,9 +38,9 @@ def read_wheel(path: Path) -> Wheel:
     return Wheel(path.name, path.read_bytes())
 
 
-def make_wheel(name: str, files: Files, requires: Iterable[str] = ()) -> Wheel:
-    info = f"{name}-0.dist-info"
-    metadata = ["Metadata-Version: 2.1", f"Name: {name}", "Version: 0"]
+def make_wheel(name: str, files: Files, requires: Iterable[str] = (), version: str = "0") -> Wheel:
+    info = f"{name}-{version}.dist-info"
+    metadata = ["Metadata-Version: 2.1", f"Name: {name}", f"Version: {version}"]
     metadata += [f"Requires-Dist: {requirement}" for requirement in requires]
     contents = {
         **files,
@@ -51,7 +51,7 @@ def make_wheel(name: str, files: Files, requires: Iterable[str] = ()) -> Wheel:
         f'"{path}",sha256={_hash(data)},{len(data)}' for path, data in sorted(contents.items())
     ]
     contents[f"{info}/RECORD"] = "\n".join([*record, f"{info}/RECORD,,", ""]).encode()
-    return Wheel(f"{name}-0-py3-none-any.whl", pack(contents))
+    return Wheel(f"{name}-{version}-py3-none-any.whl", pack(contents))
 
 
 def _hash(data: bytes) -> str:

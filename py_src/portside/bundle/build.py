@@ -8,7 +8,7 @@ from pathlib import Path
 from packaging.requirements import Requirement
 
 from ..project import Project, ProjectError
-from .archives import read_wheel
+from .archives import Wheel, read_wheel
 from .assets import Assets
 from .dependencies import WHEELS_FOLDER, Downloader, project_requirements
 from .node import Node, Progress
@@ -43,7 +43,12 @@ def bundle(project: Project, out: Path, progress: Progress = lambda _: None) -> 
         assets = Assets(folder / "assets")
         # The glue is imported by Node too, which reads from this that it is a module.
         (folder / "package.json").write_text('{"type": "module"}')
-        runtime = _build_runtime(project, node, assets, progress)
+        porters = porter_wheel(project)
+        _write_wheel(folder / "python", porters)
+        # The core has a folder of its own, so that `pip install python/*.whl` on a server does
+        # not put it in the place of the whole Portside.
+        _write_wheel(folder / "python/pyodide", core_wheel())
+        runtime = _build_runtime(project, porters, node, assets, progress)
 
         fixtures = len(cases) - len(project.chains)
         progress(f"Running {fixtures} golden fixture{'s' * (fixtures != 1)} in the bundle")
@@ -56,8 +61,7 @@ def bundle(project: Project, out: Path, progress: Progress = lambda _: None) -> 
         lean, full = [worker, *runtime.files("lean")], runtime.files("full")
         assets.keep_only([*lean, *full])
         assets.compress(lean, node, progress)
-        (folder / "pyodide-lock.json").write_text(json.dumps(runtime.lock, indent=2) + "\n")
-        write_package(folder, project, node, client.result(), worker)
+        write_package(folder, project, node, client.result(), worker, first_port=lean)
         return Summary(
             domains=len(project.chains),
             fixtures=fixtures,
@@ -67,18 +71,22 @@ def bundle(project: Project, out: Path, progress: Progress = lambda _: None) -> 
         )
 
 
-def _build_runtime(project: Project, node: Node, assets: Assets, progress: Progress) -> Runtime:
+def _write_wheel(folder: Path, wheel: Wheel) -> None:
+    folder.mkdir()
+    (folder / wheel.name).write_bytes(wheel.data)
+
+
+def _build_runtime(
+    project: Project, porters: Wheel, node: Node, assets: Assets, progress: Progress
+) -> Runtime:
     toolchain = Toolchain(node, progress)
-    requirements = project_requirements(project, toolchain.target)
+    requirements = list(filter(toolchain.target.needs, project_requirements(project)))
     downloader = Downloader(toolchain.target, progress, project.root / WHEELS_FOLDER)
     downloads = downloader.resolve([*requirements, Requirement("jsonschema")])
     # jsonschema only explains rejections, so most ports never fetch it.
     on_demand = downloads.keys() - downloader.resolve(requirements).keys()
-    libraries = toolchain.compile([read_wheel(path) for path in downloads.values()])
-    libraries += toolchain.compile([core_wheel()])
-
-    progress(f"Building, compiling and locking the wheel of {project.package}")
-    source = porter_wheel(project, [requirement.name for requirement in requirements])
-    porters, lock = toolchain.compile_and_freeze(source, libraries)
+    wheels = toolchain.compile([read_wheel(path) for path in downloads.values()])
+    wheels += toolchain.compile([core_wheel(start_up=True)])
+    wheels += toolchain.compile([porters])
     modules = {name: domain.module for name, domain in project.domains.items()}
-    return Runtime(node, toolchain, assets, [*libraries, porters], lock, on_demand, modules)
+    return Runtime(node, toolchain, assets, wheels, on_demand, modules)

@@ -63,17 +63,16 @@ class Target:
         )
 
 
-def project_requirements(project: Project, target: Target) -> list[Requirement]:
+def project_requirements(project: Project) -> list[Requirement]:
     table = project.pyproject.get("project", {})
     if "dependencies" in table.get("dynamic", ()):
         raise BundleError(
             "list the porters' dependencies in pyproject.toml: they cannot be dynamic"
         )
     try:
-        requirements = [Requirement(line) for line in table.get("dependencies", ())]
+        return [Requirement(line) for line in table.get("dependencies", ())]
     except InvalidRequirement as error:
         raise BundleError(f"pyproject.toml has a dependency that cannot be read: {error}") from None
-    return [requirement for requirement in requirements if target.needs(requirement)]
 
 
 class Downloader:

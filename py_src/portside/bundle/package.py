@@ -30,7 +30,10 @@ def build_client(project: Project, node: Node) -> Path:
     return cached(node.sources / "clients" / digest(json.dumps(domains)), make)
 
 
-def write_package(folder: Path, project: Project, node: Node, client: Path, worker: str) -> None:
+def write_package(
+    folder: Path, project: Project, node: Node, client: Path, worker: str, first_port: list[str]
+) -> None:
+    """`first_port` names the assets that a service worker needs to port a draft offline."""
     shutil.copytree(node.built / "package", folder, dirs_exist_ok=True)
     shutil.copyfile(client / "index.d.ts", folder / "index.d.ts")
     index = (client / "index.js").read_bytes().replace(_WORKER.encode(), worker.encode())
@@ -51,7 +54,7 @@ def write_package(folder: Path, project: Project, node: Node, client: Path, work
         "exports": {**exports, "./assets/*": "./assets/*", "./package.json": "./package.json"},
         "peerDependencies": _PEERS,
         "peerDependenciesMeta": {name: {"optional": True} for name in _PEERS},
-        "portside": {**FORMAT, "package": project.package},
+        "portside": {**FORMAT, "package": project.package, "firstPort": sorted(first_port)},
     }
     (folder / "package.json").write_text(json.dumps(manifest, indent=2) + "\n")
 
@@ -62,6 +65,7 @@ def _describe(chain: Chain) -> dict[str, Any]:
         "stamp": chain.stamp.to_json(),
         "floor": chain.min_supported_version,
         "current": chain.current_version,
+        "unchangedFrom": _unchanged_from(chain),
     }
     return {
         "id": chain.id,
@@ -69,6 +73,14 @@ def _describe(chain: Chain) -> dict[str, Any]:
         "schema": chain.schema.portable,
         "typeSchema": _with_optional_stamp(chain),
     }
+
+
+def _unchanged_from(chain: Chain) -> int:
+    """The lowest version that needs no porter, so that the page can upgrade it without Python."""
+    version = chain.current_version
+    while version > chain.min_supported_version and chain.step(version - 1).is_unchanged:
+        version -= 1
+    return version
 
 
 def _with_optional_stamp(chain: Chain) -> dict[str, Any]:

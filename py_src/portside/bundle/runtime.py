@@ -20,7 +20,7 @@ _SECONDS_FOR_FIXTURES = 300
 
 
 class Runtime:
-    """`lock` is micropip's. `on_demand` names the packages that only the full stage has."""
+    """`on_demand` names the packages that only the full stage has."""
 
     def __init__(
         self,
@@ -28,7 +28,6 @@ class Runtime:
         toolchain: Toolchain,
         assets: Assets,
         wheels: Sequence[Wheel],
-        lock: dict[str, Any],
         on_demand: set[str],
         modules: Mapping[str, str],
     ) -> None:
@@ -37,7 +36,7 @@ class Runtime:
         self._stdlib = unpack(stdlib)
         self._deferred_files: list[str] = []
         self._lean_wheels: list[Asset] = []
-        packages = {}
+        archives: list[Asset] = []
         for wheel in wheels:
             name = canonicalize_name(wheel.name.partition("-")[0])
             if name in on_demand:
@@ -47,21 +46,14 @@ class Runtime:
             else:
                 asset = assets.add(wheel.name, wheel.data)
                 self._lean_wheels.append(asset)
-            entry = {"file_name": asset["file"], "sha256": asset["sha256"], "size": asset["size"]}
-            packages[name] = {**lock["packages"][name], **entry}
-        # Pruned of Pyodide's own packages, and with relative names.
-        self.lock = {"info": lock["info"], "packages": packages}
-        archives = [
-            Asset(file=entry["file_name"], sha256=entry["sha256"], size=entry["size"])
-            for entry in packages.values()
-        ]
+            archives.append(asset)
         self.manifest: dict[str, Any] = {
             "glue": assets.add("pyodide.js", (node.pyodide / "pyodide.asm.mjs").read_bytes())[
                 "file"
             ],
             "wasm": assets.add("pyodide.wasm", (node.pyodide / "pyodide.asm.wasm").read_bytes()),
             "full": {"stdlib": assets.add("stdlib_full.zip", stdlib), "archives": archives},
-            "lockInfo": lock["info"],
+            "lockInfo": toolchain.target.info,
             "modules": dict(modules),
         }
         core = next(wheel for wheel in wheels if wheel.name.startswith("portside-"))

@@ -1,11 +1,9 @@
-"""Compile to bytecode with pyodide-build, and freeze a lock file with micropip."""
+"""Compile to bytecode with pyodide-build."""
 
 import json
-import tempfile
 import zipfile
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from .archives import Wheel, pack, read_wheel, unpack
 from .cache import cache_root, cached, digest
@@ -15,7 +13,6 @@ from .node import Node, Progress
 
 _TOOLS = (
     "pyodide-build==0.39.2",
-    "micropip==0.11.1",
     "click==8.5.1",
     "markdown-it-py==4.4.0",
     "mdurl==0.1.2",
@@ -48,29 +45,22 @@ class Toolchain:
         key = digest(*(wheel.data for wheel in wheels))
         return _compiled(cached(self.cache / "wheels" / key, make))
 
-    def compile_and_freeze(self, wheel: Wheel, others: Sequence[Wheel]) -> tuple[Wheel, Any]:
-        """`wheel` as bytecode, and the lock file for it and the `others`, which are compiled."""
-        with tempfile.TemporaryDirectory() as scratch:
-            folder = Path(scratch)
-            _write(folder / "compiled", others)
-            self._run(folder, [wheel])
-            return _compiled(folder)[0], json.loads((folder / "lock.json").read_bytes())
-
     def _run(self, folder: Path, archives: Sequence[Wheel]) -> None:
-        _write(folder / "source", archives)
-        script = _SCRIPT.read_text(encoding="utf-8") + "\nawait main()"
+        for archive in archives:
+            (folder / archive.name).write_bytes(archive.data)
+        script = _SCRIPT.read_text(encoding="utf-8") + "\nmain()"
         request = {
             "toolchain": self._tools,
             "stdlib": self._stdlib,
             "folder": folder,
             "script": script,
         }
-        self._node.run("compile", request, "compiling and installing the wheels in Pyodide")
+        self._node.run("compile", request, "compiling the wheels in Pyodide")
 
     def _unpack_tools(self, folder: Path) -> None:
-        self._progress("Downloading pyodide-build and micropip (once)")
+        self._progress("Downloading pyodide-build (once)")
         if complaint := Downloader(self.target, self._progress).download(folder, *_TOOLS):
-            raise BundleError(f"downloading pyodide-build and micropip failed: {complaint}")
+            raise BundleError(f"downloading pyodide-build failed: {complaint}")
         for wheel in list(folder.glob("*.whl")):
             with zipfile.ZipFile(wheel) as archive:
                 archive.extractall(folder)
@@ -79,18 +69,12 @@ class Toolchain:
     def _compile_stdlib(self, folder: Path) -> None:
         self._progress("Compiling the standard library to bytecode (once)")
         self._run(folder, [read_wheel(self._node.pyodide / "python_stdlib.zip")])
-        compiled = folder / "source/python_stdlib.zip"
+        compiled = folder / "python_stdlib.zip"
         (folder / "stdlib.zip").write_bytes(pack(unpack(compiled.read_bytes()), deflate=True))
         compiled.unlink()
 
 
-def _write(folder: Path, archives: Sequence[Wheel]) -> None:
-    folder.mkdir()
-    for archive in archives:
-        (folder / archive.name).write_bytes(archive.data)
-
-
 def _compiled(folder: Path) -> list[Wheel]:
     """Packed again, because py-compile writes the time into its archives."""
-    paths = sorted((folder / "source").glob("*.whl"))
+    paths = sorted(folder.glob("*.whl"))
     return [Wheel(path.name, pack(unpack(path.read_bytes()))) for path in paths]

@@ -4,29 +4,61 @@ from collections.abc import Iterable
 from itertools import pairwise
 from pathlib import Path
 
+from packaging.utils import canonicalize_name
+from packaging.version import InvalidVersion, Version
+
 from ..folders import STEP_FOLDER
 from ..project import Project
-from .archives import Wheel, make_wheel
+from .archives import Files, Wheel, make_wheel, pack
+from .cache import digest
+from .dependencies import project_requirements
+from .errors import BundleError
 from .validators import precompiled_modules
 
 _PORTSIDE = Path(__file__).parent.parent
 _BUILD_TIME_ONLY = {"__main__", "jtd", "patterns", "portable", "subschemas", "translate"}
 
 
-def core_wheel() -> Wheel:
-    """From the installed package: on a package index, the name `portside` is not ours."""
+def core_wheel(*, start_up: bool = False) -> Wheel:
+    """It is made from the installed package, because on an index the name `portside` is not ours.
+
+    `start_up` adds the hook that shortens the start of our own Pyodide, and fits no other.
+    """
     paths = [*_PORTSIDE.glob("*.py"), *_PORTSIDE.glob("schemas/*.py")]
-    wanted = [path for path in paths if path.stem not in _BUILD_TIME_ONLY]
-    start_up = _read([_PORTSIDE / "bundle/sitecustomize.py"], _PORTSIDE / "bundle")
-    return make_wheel("portside", {**_read(wanted, _PORTSIDE.parent), **start_up})
+    files = _read([path for path in paths if path.stem not in _BUILD_TIME_ONLY], _PORTSIDE.parent)
+    if start_up:
+        files |= _read([_PORTSIDE / "bundle/sitecustomize.py"], _PORTSIDE / "bundle")
+    return _versioned("portside", "0", files, ["jsonschema"])
 
 
-def porter_wheel(project: Project, requires: Iterable[str]) -> Wheel:
+def porter_wheel(project: Project) -> Wheel:
     """The package and its precompiled validators. Fixtures may hold real data, so they stay out."""
     folder = project.package_folder
     paths = [path for path in _walk(folder) if _is_published(path.relative_to(folder).parts)]
     files = {**_read(paths, project.import_root), **precompiled_modules(project.chains.values())}
-    return make_wheel(project.package.replace(".", "_").strip("_"), files, requires)
+    # A URL may hold a password, and the metadata is published. Without its URL, a private name
+    # would make pip install a stranger's package from the index, and so would `portside`.
+    requires = [
+        str(requirement)
+        for requirement in project_requirements(project)
+        if not requirement.url and canonicalize_name(requirement.name) != "portside"
+    ]
+    name = project.package.replace(".", "_").strip("_")
+    return _versioned(name, _release(project), files, requires)
+
+
+def _versioned(name: str, release: str, files: Files, requires: list[str]) -> Wheel:
+    """The version ends in a digest, because pip keeps what it has if the version is the same."""
+    # The letter keeps the digest from being read as a number, which would lose leading zeros.
+    return make_wheel(name, files, requires, f"{release}+h{digest(pack(files), *requires)}")
+
+
+def _release(project: Project) -> str:
+    version = str(project.pyproject.get("project", {}).get("version", 0))
+    try:
+        return Version(version).public
+    except InvalidVersion:
+        raise BundleError(f"pyproject.toml has a version that pip cannot read: {version}") from None
 
 
 def _walk(folder: Path) -> Iterable[Path]:
