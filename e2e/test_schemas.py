@@ -8,6 +8,7 @@ from e2e.harness import visit, write_project
 from tests.cases import exports, generated
 from tests.cases.patterns import pattern_groups
 from tests.cases.quirks import quirk_groups
+from tests.cases.spellings import spelling_groups
 from tests.cases.suite import suite
 
 # Version 0 and the live version share the schema: Python judges the one, and the page the other.
@@ -90,5 +91,8 @@ def test_exported_and_generated_schemas(assert_agreement):
             *generated.jtd_groups(40),
             *pattern_groups(40),
             *quirk_groups(),
+            *generated.unevaluated_groups(30),
+            *generated.multiple_groups(),
+            *spelling_groups(),
         ],
     )

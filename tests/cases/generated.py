@@ -1,8 +1,11 @@
 """Seeded schemas and documents that aim at the places where validators disagree."""
 
+import json
 import random
+from fractions import Fraction
 
 import jsonschema
+import jsonschema_rs
 
 from tests.cases.groups import Group, ask_node
 from tests.cases.suite import DIALECTS
@@ -17,6 +20,7 @@ BEYOND_JAVASCRIPT = [2**53 + 1, 2**63, 2**64 + 1, -(2**63) - 1, 10**30 + 1]
 _TYPES = ["null", "boolean", "integer", "number", "string", "array", "object"]
 # Python reads these as JavaScript does, so stock jsonschema can be the judge.
 _PLAIN_PATTERNS = ["^a", "b", "^_", "[{}]", "\"|'", "\\\\", "^[^a]", "é|😀", "(?:)", "\\$"]
+_UNEVALUATED = ["unevaluatedProperties", "unevaluatedItems"]
 
 
 class _Maker:
@@ -87,6 +91,31 @@ class _Maker:
             lambda: {"if": here(), self.pick(["then", "else"]): here()},
             lambda: {needs: {self.pick(self.names): self.some_names()}},
             lambda: {implies: {self.pick(self.names): here()}},
+        ]
+        parts = self.some(lambda: self.pick(rules + nested if depth else rules)(), 1)
+        return {keyword: rule for part in parts for keyword, rule in part.items()}
+
+    def composition(self, depth=2):
+        """Schemas that apply to one value, and each evaluate a part of it."""
+
+        def here():
+            return self.composition(depth - 1)
+
+        def leaf():
+            return self.pick([True, True, {"type": "number"}, {"type": ["string", "null"]}])
+
+        rules = [
+            *[lambda: {"properties": {name: leaf() for name in self.some_names()}}] * 3,
+            lambda: {"patternProperties": {self.pick(_PLAIN_PATTERNS): leaf()}},
+            lambda: {"required": [self.pick(self.names)]},
+            *[lambda: {"prefixItems": self.some(leaf, 1)}] * 2,
+            lambda: {self.pick(["additionalProperties", "items", "contains"]): leaf()},
+            lambda: {self.pick(_UNEVALUATED): self.pick([False, leaf()])},
+        ]
+        nested = [
+            *[lambda: {self.pick(["allOf", "anyOf", "oneOf"]): self.some(here, 1, 2)}] * 6,
+            lambda: {"if": here(), "then": here(), "else": here()},
+            lambda: {"dependentSchemas": {self.pick(self.names): here()}},
         ]
         parts = self.some(lambda: self.pick(rules + nested if depth else rules)(), 1)
         return {keyword: rule for part in parts for keyword, rule in part.items()}
@@ -175,6 +204,35 @@ def schema_groups(count, numbers=NUMBERS):
         verdicts = [judge.is_valid(document) for document in documents]
         groups.append(Group(f"schema {seed}", source, documents, verdicts))
     return groups
+
+
+def unevaluated_groups(count):
+    """Judged by jsonschema-rs, on the schema as it was written."""
+    groups = []
+    for seed in range(count):
+        maker = _Maker(seed)
+        closed = dict.fromkeys(_UNEVALUATED, maker.pick([False, False, {"type": "number"}]))
+        source = {**maker.composition(), **closed}
+        documents = [maker.value(1) for _ in range(40)]
+        judge = jsonschema_rs.Draft202012Validator(source)
+        verdicts = [judge.is_valid(document) for document in documents]
+        groups.append(Group(f"unevaluated {seed}", source, documents, verdicts))
+    return groups
+
+
+def multiple_groups():
+    """Judged by exact fractions of the numbers as they are written."""
+    texts = ["19.99", "19.995", "0.3", "0.30000000000000004", "-4.35", "1.1", "0", "7", "1e21"]
+    texts += ["1e308", "5e-324", "3e-7", "1.5e-7", "9007199254740991", "0.07", "1234567.89"]
+    return [
+        Group(
+            f"multiple of {divisor}",
+            {"multipleOf": float(divisor)},
+            [*map(json.loads, texts), "text", True],
+            [Fraction(text) % Fraction(divisor) == 0 for text in texts] + [True, True],
+        )
+        for divisor in ("0.01", "0.1", "0.05", "1.5", "1e-7", "0.123456789", "5e-324")
+    ]
 
 
 def jtd_groups(count):

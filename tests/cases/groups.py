@@ -1,6 +1,7 @@
 """A schema with documents, and the verdict that somebody else gives each."""
 
 import json
+import os
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -35,7 +36,9 @@ class Group:
 def outside_data(name):
     folder = ROOT.parent / "shared" / "data" / name
     if not folder.is_dir():
-        pytest.skip(f"the outside data ../shared/data/{name} is absent")
+        # A run that skipped these tests must not pass for one that held us to them.
+        stop = pytest.fail if os.environ.get("CI") else pytest.skip
+        stop(f"the outside data ../shared/data/{name} is absent")
     return folder
 
 

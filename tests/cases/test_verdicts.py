@@ -1,21 +1,20 @@
 """The fast validators and the authority each agree with an outside judge."""
 
 import re
-from contextlib import suppress
 
 import pytest
 from portside import Schema
-from portside.bundle.validators import validator_source
+from portside.bundle.predicate import predicate_source
 
 from tests.cases import exports, generated
 from tests.cases.groups import ROOT
 from tests.cases.patterns import pattern_groups
 from tests.cases.quirks import quirk_groups
+from tests.cases.spellings import spelling_groups
 from tests.cases.suite import suite
 
 _REASONS = re.compile(
-    r"unevaluatedProperties|unevaluatedItems|\$dynamicRef|minContains|maxContains|multipleOf"
-    r"|nothing is fetched|\$schema"
+    r"\$dynamicRef|\$recursiveRef|minContains|maxContains|nothing is fetched|\$schema"
 )
 
 
@@ -25,7 +24,7 @@ def assert_agreement(groups, *, fast_share=1.0):
     for group in groups:
         schema = group.schema()
         wrong += group.disagreements([not schema._explain(d) for d in group.documents])
-        fast = [_fast_verdict(schema, document) for document in group.documents]
+        fast = [schema._accepts_quickly(document) for document in group.documents]
         wrong += group.disagreements(fast)
         wrong += group.disagreements(_precompiled_verdicts(schema, group.documents))
         fast_passes += fast.count(True)
@@ -35,22 +34,11 @@ def assert_agreement(groups, *, fast_share=1.0):
     assert fast_passes >= fast_share * sum(verdicts)
 
 
-def _fast_verdict(schema, document):
-    """True, or None: whatever the fast validator does not accept goes to the authority."""
-    with suppress(ValueError):
-        return schema._accepts(document) or None
-    return None
-
-
 def _precompiled_verdicts(schema, documents):
-    """From the module that Pyodide is given. None where fastjsonschema could not compile."""
+    """From the module that Pyodide is given."""
     module = {}
-    exec(validator_source(schema.portable), module)
-    for document in documents:
-        try:
-            yield module["accepts"](document) or None
-        except module["JsonSchemaValueException"]:
-            yield False
+    exec(predicate_source(schema.portable), module)
+    return [module["accepts"](document) for document in documents]
 
 
 def test_the_official_suite():
@@ -60,12 +48,24 @@ def test_the_official_suite():
     for name, message in refused.items():
         reason = _REASONS.search(message)
         assert reason and reason.group() in manual, f"{name}: {message}"
-    assert len(groups) > 5 * len(refused)
+    assert len(groups) > 12 * len(refused)
 
 
 def test_generated_schemas():
     numbers = generated.NUMBERS + generated.BEYOND_JAVASCRIPT
     assert_agreement(generated.schema_groups(1500, numbers))
+
+
+def test_unevaluated_properties_and_items_agree_with_jsonschema():
+    assert_agreement(generated.unevaluated_groups(400))
+
+
+def test_a_fractional_multiple_counts_by_decimal_value():
+    assert_agreement(generated.multiple_groups())
+
+
+def test_the_spellings_of_real_schemas():
+    assert_agreement(spelling_groups())
 
 
 def test_known_quirks():

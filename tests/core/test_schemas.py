@@ -1,10 +1,12 @@
 import copy
+import json
 import pickle
 
 import pytest
 from portside import ChainError, Schema
 
 DRAFT4 = "http://json-schema.org/draft-04/schema#"
+LATEST = "https://json-schema.org/draft/2020-12/schema"
 UNTRANSLATABLE = [
     *(r"(a)\1", "(?i)a", "(?<=a+)b", r"a\Z", "a++", "a{,3}", "[[:alpha:]]"),
     *(r"\p{Nope}", "[b-a]", "(a", "[a", r"\u{110000}"),
@@ -22,19 +24,26 @@ def tagged(kind, **properties):
 @pytest.mark.parametrize(
     ("source", "message"),
     [
-        ({"unevaluatedProperties": False}, "unevaluatedProperties .*additionalProperties"),
-        ({"items": {"unevaluatedItems": False}}, "unevaluatedItems .*prefixItems"),
+        (
+            {"oneOf": [{"properties": {"a": {"$ref": "#"}}}], "unevaluatedProperties": False},
+            "refer back to them: close each branch",
+        ),
+        (
+            {"anyOf": [{"contains": {"const": n}} for n in range(7)], "unevaluatedItems": False},
+            "more than 6 branches",
+        ),
+        ({"allOf": [{"$ref": "#"}], "unevaluatedItems": False}, "leads back to itself"),
         ({"$dynamicRef": "#a"}, r"\$dynamicRef .*use \$ref"),
-        ({"multipleOf": 0.01}, "multipleOf .*whole units"),
         ({"contains": {}, "minContains": 2}, "minContains"),
         ({"contains": {}, "maxContains": 2}, "maxContains"),
-        ({"$schema": "https://json-schema.org/draft/2019-09/schema"}, "4, 7 or 2020-12"),
+        ({"$schema": "http://json-schema.org/draft-03/schema#"}, "4, 6, 7, 2019-09, 2020-12"),
         ({"$ref": "https://example.invalid/a.json"}, "nothing is fetched"),
         ({"$ref": "#/$defs/absent"}, "there is nothing there"),
         ({"$ref": "#/title", "title": "a"}, "not a valid schema"),
         ({"anyOf": [{"$ref": "#"}]}, "leads back to itself"),
         ({"properties": {"a": {"required": True}}}, "at /properties/a/required"),
-        ({"items": [{}]}, "at /items"),
+        ({"$schema": LATEST, "items": [{}]}, "at /items"),
+        ({"items": [{"type": 1}]}, "not a valid schema"),
         ({"const": {1}}, "is a set"),
         ({"$id": "http://[x"}, "not a URI"),
         ([], "not a valid schema"),
@@ -106,6 +115,66 @@ def test_dependencies_of_both_kinds_together(names):
     assert [not problems(source, d) for d in documents] == [True, False, False, False]
 
 
+def test_the_verdict_alone_is_that_of_errors():
+    schema = Schema({"maxLength": 1})
+    verdicts = [schema.accepts(text) for text in ("a", "ab", "\ud800", "\ud800a")]
+    assert verdicts == [True, False, True, False]
+
+
+def test_defaults_are_kept_only_for_drafting():
+    properties = {"a": {"default": 1}, "b": {"$ref": "#", "default": None}}
+    schema = Schema({"properties": properties})
+    assert schema.draft7["properties"] == {"a": {}, "b": {"$ref": "#"}}
+    assert schema.draft7_with_defaults["properties"] == {
+        "a": {"default": 1},
+        "b": {"default": None, "allOf": [{"$ref": "#"}]},
+    }
+    assert Schema({"metadata": {"default": 1}}, jtd=True).draft7_with_defaults["default"] == 1
+
+
+def schema_among(folder, source, files):
+    for name, content in {"session/schema.json": source, "__init__.py": {}, **files}.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(content if isinstance(content, str) else json.dumps(content))
+    return Schema.from_file(folder / "session/schema.json", folder)
+
+
+PART = {"$id": "https://example.com/part.json", "type": "string"}
+OTHER_PART = {**PART, "type": "number"}
+
+
+@pytest.mark.parametrize(
+    ("reference", "files"),
+    [
+        ("part.json", {"session/part.json": PART}),
+        ("part.json", {"session/part.json": {"type": "string"}}),
+        (PART["$id"], {"session/text.json": PART, "other/part.json": OTHER_PART}),
+        (PART["$id"], {"shared/a.json": PART, "other/v0/schema.json": OTHER_PART, "b.json": "{"}),
+        ("urn:part#/$defs/a", {"a.json": {"$id": "urn:part", "$defs": {"a": {"type": "string"}}}}),
+        (
+            PART["$id"],
+            {"a.json": {"$schema": DRAFT4, "id": PART["$id"], "type": "string", "const": 1}},
+        ),
+    ],
+)
+def test_a_reference_finds_a_file_by_its_id(tmp_path, reference, files):
+    source = {"$id": "https://example.com/s.json", "properties": {"a": {"$ref": reference}}}
+    schema = schema_among(tmp_path, source, files)
+    assert [not schema.errors({"a": value}) for value in ("x", 1)] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        ({}, r"nothing is fetched, so save it in the package with the \$id https://example.com/p"),
+        ({"a.json": PART, "b.json": OTHER_PART}, r"a.json and .*b.json have this same \$id"),
+    ],
+)
+def test_an_id_must_belong_to_one_file(tmp_path, files, message):
+    with pytest.raises(ChainError, match=message):
+        schema_among(tmp_path, {"$ref": PART["$id"]}, files).check()
+
+
 def test_a_long_line_of_references():
     links = {f"n{n}": {"items": {"$ref": f"#/$defs/n{n + 1}"}} for n in range(400)}
     source = {"$ref": "#/$defs/n0", "type": "array", "$defs": {**links, "n400": {}}}
@@ -128,6 +197,14 @@ SHAPES = {
         tagged("line", cap={"const": "round"}),
     ]
 }
+MARKS = {
+    "anyOf": [
+        {"anyOf": [{"const": "box"}, {"const": "band"}]},
+        {"type": "object"},
+        {"enum": ["bar", "line"]},
+    ]
+}
+CLOSED = {"allOf": [{"properties": {"a": {}}}], "unevaluatedProperties": False}
 
 
 @pytest.mark.parametrize(
@@ -138,6 +215,9 @@ SHAPES = {
         (SHAPES, {"kind": "line", "cap": 1}, "/cap", '1 must be "round"'),
         (SHAPES, {"kind": "x"}, "/kind", '"x" must be one of "dot", "circle", "line"'),
         (SHAPES, 5, "", "5 must match one of the allowed shapes"),
+        (MARKS, "nope", "", '"nope" must be one of "box", "band", "bar", "line"'),
+        ({"multipleOf": 0.01}, 19.995, "", "19.995 must be a multiple of 0.01"),
+        (CLOSED, {"a": 1, "c": 1}, "", 'has the unexpected property "c"'),
         ({"oneOf": [{}, {}]}, 5, "", "5 must match exactly one of the allowed shapes"),
         ({"items": {"pattern": r"^\d$"}}, ["a"], "/0", r'"a" must match the pattern ^\d$'),
         ({"required": ["a", "b"]}, {}, "", 'lacks the required properties "a", "b"'),

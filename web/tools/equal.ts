@@ -18,6 +18,21 @@ export function codePoints(text: string): number {
   return text.length - (text.match(/[\ud800-\udbff][\udc00-\udfff]/g)?.length ?? 0);
 }
 
+/** By decimal value, so that 19.99 is a multiple of 0.01, as schemas/comparisons.py decides it. */
+export function isDecimalMultiple(value: number, divisor: number): boolean {
+  const [digits, exponent] = decimal(value);
+  const [unit, unitExponent] = decimal(divisor);
+  const power = (from: number) => 10n ** BigInt(from - Math.min(exponent, unitExponent));
+  return (digits * power(exponent)) % (unit * power(unitExponent)) === 0n;
+}
+
+/** 19.99 is [1999n, -2]. */
+function decimal(value: number): [bigint, number] {
+  const [mantissa = "", exponent = 0] = `${value}`.split("e");
+  const [whole, fraction = ""] = mantissa.split(".");
+  return [BigInt(whole + fraction), Number(exponent) - fraction.length];
+}
+
 /** V8 takes the middle of an emoji for the end, when that is spelled as the other runtimes need. */
 export function pattern(source: string): RegExp {
   return new RegExp(source.split("(?![\\s\\S])").join("$"), "u");

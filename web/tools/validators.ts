@@ -34,7 +34,12 @@ export function validatorModule(schema: object): string {
     keyword: "multipleOf",
     type: "number",
     error: { message: ({ schemaCode }) => str`must be a multiple of ${schemaCode}` },
-    code: (cxt) => cxt.fail(_`${cxt.data} % ${cxt.schemaCode}`),
+    code: (cxt) => 
+      cxt.fail(
+        Number.isInteger(cxt.schema)
+          ? _`${cxt.data} % ${cxt.schemaCode}`
+          : _`!helpers.isDecimalMultiple(${cxt.data}, ${cxt.schemaCode})`,
+      ),
   });
   let code = standalone(ajv, ajv.compile(schema));
   for (const [required, helper] of Object.entries(RUNTIME))

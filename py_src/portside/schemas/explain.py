@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from enum import IntEnum
 from functools import partial
 from itertools import islice
@@ -13,6 +13,7 @@ from jsonschema.validators import extend
 
 from .. import pointers
 from ..errors import Violation, quote, shorten
+from .comparisons import is_multiple, repeats
 
 _MOST_VIOLATIONS = 20
 _RULES = {
@@ -95,16 +96,14 @@ def _unique_items(
     _validator: Any, required: bool, value: Any, _schema: Any
 ) -> Iterator[ValidationError]:
     """jsonschema's own compares every pair of objects, and passes [[1], [true], [1]]."""
-    if required and isinstance(value, list) and len(set(map(_frozen, value))) < len(value):
+    if required and isinstance(value, list) and repeats(value):
         yield ValidationError("")
 
 
-def _frozen(value: Any) -> Hashable:
-    if isinstance(value, dict):
-        return frozenset((name, _frozen(item)) for name, item in value.items())
-    if isinstance(value, list):
-        return tuple(map(_frozen, value))
-    return (bool, value) if isinstance(value, bool) else value
+def _multiple_of(validator: Any, divisor: float, value: Any, _: Any) -> Iterator[ValidationError]:
+    """jsonschema's own divides in binary, where 19.99 is no multiple of 0.01."""
+    if validator.is_type(value, "number") and not is_multiple(value, divisor):
+        yield ValidationError("")
 
 
 _Validator = extend(  # type: ignore[no-untyped-call]
@@ -113,6 +112,7 @@ _Validator = extend(  # type: ignore[no-untyped-call]
         "anyOf": partial(_union, exclusive=False),
         "oneOf": partial(_union, exclusive=True),
         "uniqueItems": _unique_items,
+        "multipleOf": _multiple_of,
     },
 )
 
@@ -120,18 +120,28 @@ _Validator = extend(  # type: ignore[no-untyped-call]
 def _causes(errors: Iterable[ValidationError]) -> Iterator[ValidationError]:
     """For a union, the errors of the shape that the value was evidently meant to have."""
     for error in errors:
-        branches: dict[Any, list[ValidationError]] = {}
-        for cause in error.context or ():
-            branches.setdefault(cause.relative_schema_path[0], []).append(cause)
-        nearest = min((_distance(causes[-1]) for causes in branches.values()), default=None)
-        meant = [causes for causes in branches.values() if _distance(causes[-1]) == nearest]
+        branches = list(_branches(error))
+        nearest = min((_distance(causes[-1]) for causes in branches), default=None)
+        meant = [causes for causes in branches if _distance(causes[-1]) == nearest]
         if nearest is None or nearest is _Distance.TYPE:
             yield error
         elif nearest is _Distance.NONE:
             closest = min(meant, key=len)
             yield from _causes(closest)
         else:
-            yield _unknown_choice(error.context or [], meant)
+            yield _unknown_choice([cause for causes in branches for cause in causes], meant)
+
+
+def _branches(union: ValidationError) -> Iterator[list[ValidationError]]:
+    """The errors of each branch. A branch that fails only as a union counts as its own branches."""
+    branches: dict[Any, list[ValidationError]] = {}
+    for cause in union.context or ():
+        branches.setdefault(cause.relative_schema_path[0], []).append(cause)
+    for causes in branches.values():
+        if len(causes) == 1 and causes[0].context and not causes[0].relative_path:
+            yield from _branches(causes[0])
+        else:
+            yield causes
 
 
 def _unknown_choice(

@@ -13,7 +13,7 @@ def to_portable(schema: dict[str, Any]) -> dict[str, Any]:
     if "pattern" in result:
         result["$comment"] = result["pattern"]  # For messages, which quote what the author wrote.
         result["pattern"] = portable_pattern(result["pattern"])
-    if "multipleOf" in result:
+    if "multipleOf" in result and result["multipleOf"] % 1 == 0:
         result["multipleOf"] = int(result["multipleOf"])
     # Ajv skips what follows a tuple that the array does not reach, and may pass an empty array.
     if "contains" in result:

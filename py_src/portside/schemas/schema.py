@@ -2,6 +2,7 @@
 
 import importlib
 import json
+import re
 import sys
 import zlib
 from collections.abc import Callable
@@ -12,13 +13,14 @@ from typing import Any
 
 from .. import codec
 from ..errors import ChainError, InvalidValueError, Violation
+from .comparisons import is_multiple
 
 PRECOMPILED_PACKAGE = "_portside_schemas"
 """Written by `portside bundle`: a module for each schema, so the browser translates nothing."""
 
 
 class Schema:
-    """JSON Schema (draft 4, 7 or 2020-12) or, with `jtd=True`, JSON Type Definition."""
+    """JSON Schema (drafts 4 to 2020-12) or, with `jtd=True`, JSON Type Definition."""
 
     def __init__(self, source: Any, *, jtd: bool = False) -> None:
         self.source = source
@@ -30,7 +32,7 @@ class Schema:
     def from_file(cls, path: Path, root: Path, *, self_contained: bool = False) -> "Schema":
         """Unless it must be self-contained, the schema may `$ref` files under `root`."""
         name = path.relative_to(root.parent).as_posix()
-        schema = cls(_read(path, name), jtd=path.name.endswith(".jtd.json"))
+        schema = cls(read_schema_file(path, name), jtd=path.name.endswith(".jtd.json"))
         schema.name = name
         schema._root = None if self_contained else root
         return schema
@@ -42,24 +44,27 @@ class Schema:
 
     def errors(self, document: Any) -> list[Violation]:
         """Why a document is invalid. The fast validator only accepts: jsonschema rejects."""
-        try:
-            if self._accepts(document):
-                return []
-        except Exception:  # It rejected by raising, or met a value it cannot read.
-            pass
-        return self._explain(document)
+        return [] if self._accepts_quickly(document) else self._explain(document)
+
+    def accepts(self, document: Any) -> bool:
+        """The verdict alone, which is much quicker than `errors` for an invalid document."""
+        verdict = self._accepts_quickly(document)
+        return not self._explain(document) if verdict is None else verdict
 
     @cached_property
     def draft7(self) -> dict[str, Any]:
         """The same rules as self-contained draft 7. Its only annotation is `description`."""
-        from . import jtd, translate
+        return self._translated()
 
-        try:
-            if self.jtd:
-                return jtd.to_draft7(self.source)
-            return translate.to_draft7(self.source, self.name, self._read_reference)
-        except ChainError as error:
-            raise ChainError(f"{self.name}: {error}") from None
+    @cached_property
+    def draft7_with_defaults(self) -> dict[str, Any]:
+        """`draft7` with each `default` kept, for drafting a porter."""
+        return self._translated(defaults=True)
+
+    @cached_property
+    def draft7_ignoring_nullable(self) -> dict[str, Any]:
+        """Portside 0.1.0 ignored `nullable`, and took the fingerprints in its locks from this."""
+        return self._translated(nullable=False)
 
     @cached_property
     def portable(self) -> dict[str, Any]:
@@ -87,16 +92,26 @@ class Schema:
                 return importlib.import_module(f"{PRECOMPILED_PACKAGE}.{self.precompiled_name}")
         return None
 
+    def _accepts_quickly(self, document: Any) -> bool | None:
+        """None if the fast validator cannot read the schema or the document."""
+        try:
+            return self._fast_validator(document)
+        except Exception:  # Such as Rust with a lone surrogate, or Python with deep recursion.
+            return None
+
     @cached_property
-    def _accepts(self) -> Callable[[Any], bool]:
+    def _fast_validator(self) -> Callable[[Any], bool | None]:
         if self._precompiled is not None:
             return self._precompiled.accepts  # type: ignore[no-any-return]
         try:
             import jsonschema_rs
 
-            return jsonschema_rs.Draft7Validator(self.portable).is_valid
+            # Its own `multipleOf` is quicker, but agrees with ours only on whole divisors.
+            has_fraction = re.search(r'"multipleOf": \d+[.e]', json.dumps(self.portable))
+            keywords: Any = {"multipleOf": _MultipleOf} if has_fraction else None
+            return jsonschema_rs.Draft7Validator(self.portable, keywords=keywords).is_valid
         except (ImportError, ValueError):
-            return lambda _: False
+            return lambda _: None
 
     @cached_property
     def _explain(self) -> Callable[[Any], list[Violation]]:
@@ -104,20 +119,35 @@ class Schema:
 
         return explainer(self.portable)
 
-    def _read_reference(self, name: str) -> Any:
-        if self._root is None:
-            raise ChainError("this schema must be self-contained, so copy the target into it")
-        path = (self._root.parent / name).resolve()
-        if not path.is_relative_to(self._root.resolve()) or not path.is_file():
-            raise ChainError(f"there is no file {name} in the package")
-        return _read(path, name)
+    def _translated(self, *, nullable: bool = True, defaults: bool = False) -> dict[str, Any]:
+        from . import jtd, translate
+
+        try:
+            if self.jtd:
+                return jtd.to_draft7(self.source, defaults=defaults)
+            return translate.to_draft7(
+                self.source, self.name, self._root, nullable=nullable, defaults=defaults
+            )
+        except ChainError as error:
+            raise type(error)(f"{self.name}: {error}") from None
 
     def __getstate__(self) -> dict[str, Any]:
         # Compiled validators cannot be pickled, and are quick to make again.
         return {name: vars(self)[name] for name in ("source", "jtd", "name", "_root")}
 
 
-def _read(path: Path, name: str) -> Any:
+class _MultipleOf:
+    """A keyword in the form that jsonschema-rs asks for."""
+
+    def __init__(self, parent_schema: Any, value: Any, schema_path: Any) -> None:
+        self._divisor = value
+
+    def validate(self, instance: Any) -> None:
+        if type(instance) in (int, float) and not is_multiple(instance, self._divisor):
+            raise ValueError("not a multiple")
+
+
+def read_schema_file(path: Path, name: str) -> Any:
     try:
         return codec.loads(codec.decode(path.read_bytes()))
     except InvalidValueError as error:

@@ -29,6 +29,20 @@ def map_subschemas(schema: dict[str, Any], change: Callable[[Any], Any]) -> dict
     return {keyword: visit(keyword, value) for keyword, value in schema.items()}
 
 
+def with_default(schema: dict[str, Any], annotations: dict[str, Any]) -> dict[str, Any]:
+    """The schema with the `default` of `annotations`, if there is one."""
+    if "default" not in annotations:
+        return schema
+    rules = {"allOf": [schema]} if "$ref" in schema else schema
+    return {"default": annotations["default"], **rules}
+
+
+def references_in(schema: dict[str, Any]) -> set[str]:
+    found = {schema["$ref"]} if "$ref" in schema else set()
+    map_subschemas(schema, lambda subschema: found.update(references_in(subschema)))
+    return found
+
+
 def reject_endless_references(root: dict[str, Any]) -> None:
     """A `$ref` that returns to itself without moving into the document hangs every validator."""
     targets = {f"#/definitions/{name}": s for name, s in root.get("definitions", {}).items()}

@@ -1,177 +1,238 @@
-"""JSON Schema of draft 4, 7 or 2020-12 to self-contained draft 7."""
+"""JSON Schema of any supported dialect to self-contained draft 7."""
 
-from collections.abc import Callable
-from functools import cache
-from typing import Any
-from urllib.parse import quote, unquote
+from collections.abc import Callable, Iterator
+from functools import cache, partial
+from pathlib import Path
+from typing import Any, NamedTuple
+from urllib.parse import unquote
 
 from referencing import Registry, Resource
 from referencing.exceptions import Unresolvable
 
 from .. import values
 from ..errors import ChainError, InvalidValueError
-from .dialects import URIS, Dialect, check_against_metaschema, dialect_of, specification_of
-from .subschemas import DRAFT7, DefinitionNames, map_subschemas, reject_endless_references
+from . import unevaluated
+from .dialects import Dialect, check_against_metaschema, declared_dialect, dialect_of
+from .files import SchemaFiles
+from .keywords import dependencies, draft7_keywords, has_property, or_null, rules_of
+from .subschemas import (
+    DRAFT7,
+    DefinitionNames,
+    map_subschemas,
+    references_in,
+    reject_endless_references,
+    with_default,
+)
+from .unevaluated import Applied, Draft7
 
-_BASE = "file:///"
-
-_SHARED = {
-    *("description", "type", "enum", "allOf", "anyOf", "oneOf", "not"),
-    *("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"),
-    *("minLength", "maxLength", "pattern", "items", "minItems", "maxItems", "uniqueItems"),
-    *("properties", "patternProperties", "additionalProperties", "required"),
-    *("minProperties", "maxProperties"),
-}
-_SINCE_7 = {"const", "contains", "propertyNames", "if", "then", "else"}
-_KEPT: dict[Dialect, set[str]] = {
-    4: _SHARED | {"additionalItems"},
-    7: _SHARED | _SINCE_7 | {"additionalItems"},
-    2020: _SHARED | _SINCE_7,
-}
-_ALTERNATIVES = {
-    "unevaluatedProperties": "list the properties in one place, with additionalProperties",
-    "unevaluatedItems": "use prefixItems with items",
-    "$dynamicRef": "use $ref",
-    "minContains": "use contains alone, and count in the app",
-    "maxContains": "use contains alone, and count in the app",
-    "multipleOf": "fractions round differently in each runtime, so store whole units",
+_UNEVALUATED = {
+    "unevaluatedProperties": unevaluated.for_properties,
+    "unevaluatedItems": unevaluated.for_items,
 }
 
 
-def to_draft7(source: Any, name: str, read_file: Callable[[str], Any]) -> dict[str, Any]:
+def to_draft7(
+    source: Any, name: str, root: Path | None, *, nullable: bool = True, defaults: bool = False
+) -> Draft7:
+    """The schema may refer to files under `root`. The flags say which of those keywords count."""
     try:
         source = values.copy(source)
     except InvalidValueError as error:
         raise ChainError(f"it is not JSON {error}") from None
-    translated = _Translator(source, read_file).translate(name)
+    files = SchemaFiles(name, source, root)
+    translated = _Translator(source, files, nullable, defaults).translate()
     reject_endless_references(translated)
     return translated
+
+
+class _Place(NamedTuple):
+    """A schema, with what is needed to read it."""
+
+    schema: Any
+    dialect: Dialect
+    resolver: Any
+
+    def inside(self, subschema: Any) -> "_Place":
+        resource = self.dialect.specification.create_resource(subschema)
+        return _Place(subschema, self.dialect, self.resolver.in_subresource(resource))
 
 
 class _Translator:
     """Every reference's target is moved to the top-level `definitions`."""
 
-    def __init__(self, source: Any, read_file: Callable[[str], Any]) -> None:
-        self._source = source
-        self._read_file = read_file
-        self._dialect = dialect_of(source, default=2020)
-        self._specification = specification_of(self._dialect)
+    def __init__(self, source: Any, files: SchemaFiles, nullable: bool, defaults: bool) -> None:
+        self._source, self._files = source, files
+        self._nullable, self._defaults = nullable, defaults
+        self._dialect = dialect_of(source)
+        self._other_dialects: dict[int, Dialect] = {}
+        """By `id`, for each object in a file that declares another dialect than the source's."""
         self._references = {id(source): "#"}
         # Translated one after another: a long line of references would exhaust the stack.
-        self._targets: list[tuple[str, Any]] = []
+        self._targets: list[tuple[str, _Place]] = []
         self._names = DefinitionNames()
+        self._translating = "#"
+        self._retested: list[tuple[str, Draft7]] = []
+        """Branches that an `unevaluated…` keyword tests again, and the target that holds each."""
 
-    def translate(self, name: str) -> dict[str, Any]:
+    def translate(self) -> Draft7:
         check_against_metaschema(self._source, self._dialect)
-        root, uri = self._specification.create_resource(self._source), _BASE + quote(name)
+        root, uri = self._dialect.specification.create_resource(self._source), self._files.uri
         registry: Registry[Any] = Registry(retrieve=cache(self._retrieve))  # type: ignore[call-arg]
         try:
             resolver = registry.with_resource(uri, root).crawl().resolver(uri)
         except ValueError as error:
             raise ChainError(f"it has an $id that is not a URI: {error}") from None
-        body = self._subschema(self._source, resolver)
+        self._root = _Place(None, self._dialect, resolver).inside(self._source)
+        translated = {"#": self._schema(self._root)}
+        for reference, target in self._targets:  # The list grows as they are translated.
+            self._translating = reference
+            translated[reference] = self._schema(target)
+        self._reject_recursive_retests(translated)
+        body = translated.pop("#")
         if "$ref" in body:
             body = {"allOf": [body]}  # Draft 7 ignores whatever stands beside a reference.
-        definitions = {
-            definition: self._schema(target.contents, target.resolver)
-            for definition, target in self._targets  # The list grows as they are translated.
-        }
+        definitions = {name.rpartition("/")[2]: schema for name, schema in translated.items()}
         return {"$schema": DRAFT7, **body, **({"definitions": definitions} if definitions else {})}
 
     def _retrieve(self, uri: str) -> Resource[Any]:
-        if not uri.startswith(_BASE):
-            raise ChainError(f"nothing is fetched, so copy {uri} into the package")
-        contents = self._read_file(unquote(uri.removeprefix(_BASE)))
-        self._require_same_dialect(contents)
-        check_against_metaschema(contents, self._dialect)
-        return self._specification.create_resource(contents)
+        contents = self._files.read(uri)
+        dialect = declared_dialect(contents) or self._dialect
+        check_against_metaschema(contents, dialect)
+        if dialect != self._dialect:
+            self._other_dialects |= dict.fromkeys(map(id, _objects(contents)), dialect)
+        return dialect.specification.create_resource(contents)
 
-    def _require_same_dialect(self, schema: Any) -> None:
-        if dialect_of(schema, default=self._dialect) != self._dialect:
-            raise ChainError(f"$schema must be the same throughout: use {URIS[self._dialect]}")
+    def _schema(self, place: _Place) -> Draft7:
+        if isinstance(place.schema, bool):
+            return {} if place.schema else {"not": {}}
+        if (declared_dialect(place.schema) or place.dialect).uri != place.dialect.uri:
+            raise ChainError(f"$schema must be the same throughout a file: use {place.dialect.uri}")
+        rules = rules_of(place.schema, place.dialect)
+        result = map_subschemas(draft7_keywords(rules), lambda s: self._schema(place.inside(s)))
+        for keyword in [keyword for keyword in _UNEVALUATED if keyword in rules]:
+            for closing in self._closing(keyword, place):
+                _add(result, closing)
+        references = [self._reference(*target) for target in self._targets_of(rules, place)]
+        if len(references) == 1 and result.keys() <= {"description"}:
+            result = references[0]
+        elif references:
+            result["allOf"] = [*references, *result.get("allOf", ())]
+        if self._nullable and place.schema.get("nullable") is True:
+            result = or_null(result)
+        return with_default(result, place.schema) if self._defaults else result
 
-    def _subschema(self, schema: Any, resolver: Any) -> dict[str, Any]:
-        if isinstance(schema, dict):
-            resolver = resolver.in_subresource(self._specification.create_resource(schema))
-        return self._schema(schema, resolver)
+    def _targets_of(self, rules: dict[str, Any], place: _Place) -> Iterator[tuple[str, _Place]]:
+        if "$ref" in rules:
+            yield rules["$ref"], self._lookup(rules["$ref"], place)
+        if "$recursiveRef" in rules:
+            target = self._lookup(rules["$recursiveRef"], place)
+            if _is_recursive_anchor(target) and not _is_recursive_anchor(self._root):
+                raise ChainError(
+                    "$recursiveRef is not supported where its target depends on the way that "
+                    "leads to it: use $ref"
+                )
+            yield rules["$recursiveRef"], self._root if _is_recursive_anchor(target) else target
 
-    def _schema(self, schema: Any, resolver: Any) -> dict[str, Any]:
-        if isinstance(schema, bool):
-            return {} if schema else {"not": {}}
-        self._require_same_dialect(schema)
-        if "$ref" in schema and self._dialect != 2020:
-            return self._reference(schema["$ref"], resolver)
-        keywords = _draft7_keywords(schema, self._dialect)
-        result = map_subschemas(keywords, lambda subschema: self._subschema(subschema, resolver))
-        if "$ref" not in schema:
-            return result
-        reference = self._reference(schema["$ref"], resolver)
-        if result.keys() <= {"description"}:
-            return reference
-        return {**result, "allOf": [reference, *result.get("allOf", ())]}
-
-    def _reference(self, reference: str, resolver: Any) -> dict[str, Any]:
+    def _lookup(self, reference: str, place: _Place) -> _Place:
         try:
-            target = resolver.lookup(reference)
+            target = place.resolver.lookup(reference)
         except (Unresolvable, ValueError, TypeError, AttributeError) as error:
             cause: BaseException | None = error
             while cause is not None and not isinstance(cause, ChainError):
                 cause = cause.__cause__
-            raise ChainError(f"$ref {reference!r}: {cause or 'there is nothing there'}") from None
-        if isinstance(target.contents, bool):
-            return self._schema(target.contents, resolver)
-        if id(target.contents) not in self._references:
+            cause = cause or ChainError("there is nothing there")
+            raise type(cause)(f"$ref {reference!r}: {cause}") from None
+        dialect = self._other_dialects.get(id(target.contents), self._dialect)
+        if id(target.contents) not in self._references and not isinstance(target.contents, bool):
             # The metaschema does not look under unknown keywords, where a target may be.
-            check_against_metaschema(target.contents, self._dialect)
-            name = self._names.new(unquote(reference).rpartition("/")[2].removesuffix(".json"))
-            self._references[id(target.contents)] = f"#/definitions/{name}"
-            self._targets.append((name, target))
-        return {"$ref": self._references[id(target.contents)]}
+            check_against_metaschema(target.contents, dialect)
+        return _Place(target.contents, dialect, target.resolver)
+
+    def _reference(self, written: str, target: _Place) -> Draft7:
+        if isinstance(target.schema, bool):
+            return self._schema(target)
+        if id(target.schema) not in self._references:
+            name = self._names.new(unquote(written).rpartition("/")[2].removesuffix(".json"))
+            self._references[id(target.schema)] = f"#/definitions/{name}"
+            self._targets.append((f"#/definitions/{name}", target))
+        return {"$ref": self._references[id(target.schema)]}
+
+    def _closing(self, keyword: str, place: _Place) -> list[Draft7]:
+        rule = place.schema[keyword]
+        rest = False if rule is False else self._schema(place.inside(rule))
+        if rest == {}:
+            return []
+        own, *others = self._applied(place, list, ())
+        own = own._replace(rules={word: r for word, r in own.rules.items() if word != keyword})
+        return _UNEVALUATED[keyword]([own, *others], rest)
+
+    def _applied(
+        self, place: _Place, conditions: Callable[[], list[Draft7]], trail: tuple[int, ...]
+    ) -> Iterator[Applied]:
+        """This schema, and all that apply to the same value through it."""
+        if isinstance(place.schema, bool) or id(place.schema) in trail:
+            return  # A reference that leads back to itself is refused later.
+        rules, trail = rules_of(place.schema, place.dialect), (*trail, id(place.schema))
+
+        def translated(subschema: Any) -> Draft7:
+            result = self._schema(place.inside(subschema))
+            self._retested.append((self._translating, result))
+            return result
+
+        def only_if(subschema: Any, condition: Any) -> Iterator[Applied]:
+            more = cache(lambda: [*conditions(), translated(condition)])
+            return self._applied(place.inside(subschema), more, trail)
+
+        counts_contains = "contains" in rules and "prefixItems" in place.dialect.keywords
+        contains = cache(partial(translated, rules["contains"])) if counts_contains else None
+        yield Applied(rules, conditions, contains)
+        for _, target in self._targets_of(rules, place):
+            yield from self._applied(target, conditions, trail)
+        for branch in rules.get("allOf", ()):
+            yield from self._applied(place.inside(branch), conditions, trail)
+        for branch in (*rules.get("anyOf", ()), *rules.get("oneOf", ())):
+            yield from only_if(branch, branch)
+        if "if" in rules:
+            yield from only_if(rules["if"], rules["if"])
+            yield from only_if(rules.get("then", True), rules["if"])
+            yield from only_if(rules.get("else", True), {"not": rules["if"]})
+        for name, rule in dependencies(rules):
+            yield from only_if(rule, has_property(name))
+
+    def _reject_recursive_retests(self, translated: dict[str, Draft7]) -> None:
+        """In a tree, testing a branch twice would double the time with each level."""
+        direct = cache(lambda reference: references_in(translated[reference]))
+        for holder, branch in self._retested:
+            seen = references_in(branch)
+            waiting = list(seen)
+            while waiting:
+                new = direct(waiting.pop()) - seen
+                seen |= new
+                waiting += new
+            if holder in seen:
+                raise ChainError(
+                    "unevaluatedProperties and unevaluatedItems are not supported over branches "
+                    "that refer back to them: close each branch"
+                )
 
 
-def _draft7_keywords(schema: dict[str, Any], dialect: Dialect) -> dict[str, Any]:
-    """One level of a schema in draft 7's words. Its subschemas are still in `dialect`."""
-    for keyword in _unportable_keywords(schema, dialect):
-        raise ChainError(f"{keyword} is not supported: {_ALTERNATIVES[keyword]}")
-    result = {word: value for word, value in schema.items() if word in _KEPT[dialect]}
-    also: list[Any] = []
-    if dialect == 4:
-        for bound, flag in (("minimum", "exclusiveMinimum"), ("maximum", "exclusiveMaximum")):
-            if result.pop(flag, False):
-                result[flag] = result.pop(bound)
-    if dialect == 2020:
-        if "prefixItems" in schema:
-            result["additionalItems"] = schema.get("items", True)
-            result["items"] = schema["prefixItems"]
-        if schema.get("minContains") == 0:
-            result.pop("contains", None)
-    if result.get("items") == []:
-        result["items"] = result.pop("additionalItems", True)
-    dependencies = (
-        ("dependentRequired", "dependentSchemas") if dialect == 2020 else ("dependencies",)
-    )
-    for keyword in dependencies:
-        for name, rule in schema.get(keyword, {}).items():
-            consequence = {"required": rule} if isinstance(rule, list) else rule
-            also.append({"anyOf": [{"not": {"type": "object", "required": [name]}}, consequence]})
-    if "const" in result:
-        only = {"enum": [result.pop("const")]}
-        also.append(only) if "enum" in result else result.update(only)
-    if result.get("enum") == []:
-        del result["enum"]
-        also.append(False)
-    if also:
-        result["allOf"] = [*result.get("allOf", ()), *also]
-    return result
+def _add(schema: Draft7, closing: Draft7) -> None:
+    """Where it can, this gives the plain closed object that types and messages show best."""
+    if "additionalProperties" not in closing:
+        schema["allOf"] = [*schema.get("allOf", ()), closing]
+        return
+    for keyword in closing.keys() & {"properties", "patternProperties"}:
+        closing[keyword] |= schema.get(keyword, {})
+    schema.update(closing)
 
 
-def _unportable_keywords(schema: dict[str, Any], dialect: Dialect) -> list[str]:
-    found = ["multipleOf"] if schema.get("multipleOf", 1) % 1 else []
-    if dialect == 2020:
-        never = ("unevaluatedProperties", "unevaluatedItems", "$dynamicRef")
-        found += [keyword for keyword in never if keyword in schema]
-        if "contains" in schema and schema.get("minContains", 1) > 1:
-            found.append("minContains")
-        if "contains" in schema and "maxContains" in schema:
-            found.append("maxContains")
-    return found
+def _is_recursive_anchor(place: _Place) -> bool:
+    return isinstance(place.schema, dict) and place.schema.get("$recursiveAnchor") is True
+
+
+def _objects(value: Any) -> Iterator[dict[str, Any]]:
+    if isinstance(value, dict):
+        yield value
+        value = list(value.values())
+    for item in value if isinstance(value, list) else ():
+        yield from _objects(item)
