@@ -34,7 +34,7 @@ export function validatorModule(schema: object): string {
     keyword: "multipleOf",
     type: "number",
     error: { message: ({ schemaCode }) => str`must be a multiple of ${schemaCode}` },
-    code: (cxt) => 
+    code: (cxt) =>
       cxt.fail(
         Number.isInteger(cxt.schema)
           ? _`${cxt.data} % ${cxt.schemaCode}`

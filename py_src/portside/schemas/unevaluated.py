@@ -39,7 +39,7 @@ def for_properties(applied: Sequence[Applied], rest: Draft7 | bool) -> list[Draf
     by_pattern = [one for one in applied if one.rules.get("patternProperties")]
 
     def closed(chosen: Sequence[Applied]) -> Draft7:
-        patterns = {pattern: {} for one in chosen for pattern in one.rules["patternProperties"]}
+        patterns: Draft7 = {p: {} for one in chosen for p in one.rules["patternProperties"]}
         return {
             "properties": {name: {} for name in names},
             **({"patternProperties": patterns} if patterns else {}),
@@ -77,7 +77,7 @@ def for_items(applied: Sequence[Applied], rest: Draft7 | bool) -> list[Draft7]:
         matched = [one.contains() for one in chosen if one.contains]
         each = _any([*matched, *([rest] if isinstance(rest, dict) else [])]) if matched else rest
         for start, needed in starts:
-            closed = {"items": [{} for _ in range(start)], "additionalItems": each}
+            closed: Draft7 = {"items": [{} for _ in range(start)], "additionalItems": each}
             choices.append(
                 _when([*chosen, *needed], closed if start else {"items": _as_object(each)})
             )
