@@ -1,6 +1,7 @@
 """The `portside` command. Each module here adds commands, and this one turns errors to messages."""
 
 import argparse
+import io
 import re
 import sys
 from collections.abc import Sequence
@@ -20,6 +21,10 @@ class _Parser(argparse.ArgumentParser):
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Exit status: 0 fine, 1 findings or documents that failed, 2 wrong usage."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # A Windows console or pipe may lack a character of a key or path. Show its escape.
+            stream.reconfigure(errors="backslashreplace")
     parser = _Parser(
         prog="portside", description="Upgrade stored JSON documents with porters in plain Python."
     )
