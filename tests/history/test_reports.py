@@ -41,9 +41,9 @@ def union(**variants):
             union(one=STRING, two=STRING),
             union(three=STRING, one=NUMBER),
             [
-                '(kind="one").value: retyped from string to number',
                 '(top level): variant kind="two" removed',
                 '(top level): variant kind="three" added',
+                '(kind="one").value: retyped from string to number',
             ],
         ),
         (union(one=STRING, two=STRING), union(two=STRING, one=STRING), []),

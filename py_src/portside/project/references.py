@@ -17,7 +17,7 @@ def targets(draft7: dict[str, Any]) -> dict[str, dict[str, Any]]:
 def inline(draft7: dict[str, Any]) -> dict[str, Any]:
     """Only the references that lead back to themselves stay, since they have no end."""
     found = targets(draft7)
-    reach = _reach(found)
+    reached = reach(found)
     expanded: dict[str, dict[str, Any]] = {}
 
     def target(reference: str) -> dict[str, Any]:
@@ -28,31 +28,31 @@ def inline(draft7: dict[str, Any]) -> dict[str, Any]:
     def expand(schema: dict[str, Any]) -> dict[str, Any]:
         if "$ref" in schema:
             reference = schema["$ref"]
-            return schema if reference in reach[reference] else target(reference)
+            return schema if reference in reached[reference] else target(reference)
         result = map_subschemas(schema, expand)
         only = result["allOf"] if result.keys() - {"description"} == {"allOf"} else []
         return only[0] if len(only) == 1 and "$ref" not in only[0] else result
 
     kept = {
         reference.removeprefix(_DEFINITIONS): target(reference)
-        for reference in sorted(reach["#"] - {"#"})
-        if reference in reach[reference]
+        for reference in sorted(reached["#"] - {"#"})
+        if reference in reached[reference]
     }
     return {"$schema": DRAFT7, **target("#"), **({"definitions": kept} if kept else {})}
 
 
-def _reach(found: dict[str, dict[str, Any]]) -> dict[str, set[str]]:
+def reach(found: dict[str, dict[str, Any]]) -> dict[str, set[str]]:
     """The references that each target leads to, directly or not."""
     direct = {reference: _references(target) for reference, target in found.items()}
-    reach = {}
+    reached = {}
     for start, first in direct.items():
         seen, waiting = set(first), list(first)
         while waiting:
             new = direct[waiting.pop()] - seen
             seen |= new
             waiting += new
-        reach[start] = seen
-    return reach
+        reached[start] = seen
+    return reached
 
 
 def _references(schema: dict[str, Any]) -> set[str]:

@@ -1,134 +1,260 @@
-"""How two schemas differ, in words. `a.b` is a field, `[]` an item and `{}` a map's value."""
+"""How two schemas differ, and which of the differences can make a stored document invalid."""
 
 import json
+from collections import Counter, deque
 from collections.abc import Iterator
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Literal
 
 from ...errors import shorten
-from ...project.references import inline, targets
 from ...schemas import Schema
+from ...stamps import Field, Stamp
 from . import fingerprints
+from .pairing import Every, Path, Tag, other_pairs, pairs, pointer_of, with_stamp
+from .shapes import Shape, read_shape
+from .variants import KINDS, Variant, kind_of, member_key, tightened
 
-Rules = dict[str, Any]
-Changes = Iterator[tuple[str, str]]
+Kind = Literal[
+    "field-added",
+    "field-removed",
+    "now-required",
+    "now-optional",
+    "retyped",
+    "members-added",
+    "members-removed",
+    "variant-added",
+    "variant-removed",
+    "rule-changed",
+]
 
-_EXPLAINED = {"description", "type", "enum", "properties", "required", "anyOf", "oneOf", "allOf"}
-_NESTED = {"items": "[]", "additionalProperties": "{}"}
+_MOST_PATHS = 8
+"""The paths to a shared definition can be exponentially many, so only the shortest are listed."""
+
+
+@dataclass(frozen=True)
+class Change:
+    kind: Kind
+    path: Path
+    breaks: bool
+    """Whether a document that was valid may be invalid now.
+
+    An optional field that is added to an open object does not count, although an old document
+    could hold something else under that name.
+    """
+    words: str
+    old: Shape | None = None
+    new: Shape | None = None
+    lost: tuple[Any, ...] = ()
+    """The listed values that are no longer allowed."""
+
+    @property
+    def pointer(self) -> str:
+        return pointer_of(self.path)
+
+    def __str__(self) -> str:
+        """`a.b` is a field, `[]` an item and `{}` a map's value."""
+        path = self.path[:-1] if self.kind == "variant-removed" else self.path
+        place = "".join(map(_spell_step, path)).removeprefix(".") or "(top level)"
+        return shorten(f"{place}: {self.words}", 300)
+
+
+def schema_diff(
+    old: Schema, new: Schema, stamp: Stamp | None = None, version: int = 0
+) -> list[Change]:
+    """Given the stamp and the version of `old`, what the runner does to the stamp is left out."""
+    before = with_stamp(read_shape(old.draft7), stamp, version + 1)
+    stamps = stamp.pointers if isinstance(stamp, Field) else ()
+    return [
+        change
+        for change in shape_diff(before, read_shape(new.draft7))
+        if change.breaks
+        or not any(f"{p}/".startswith(f"{change.pointer}/") for p in stamps if change.pointer)
+    ]
 
 
 def schema_changes(old: Schema, new: Schema) -> list[str]:
     """Lines such as `view.scale: added, required (number)`, with printable characters only."""
     if fingerprints.of_schema(old.draft7) == fingerprints.of_schema(new.draft7):
         return []
-    changes = _Differ(old, new).changes({"$ref": "#"}, {"$ref": "#"}, "")
-    lines = [f"{path.removeprefix('.') or '(top level)'}: {words}" for path, words in changes]
-    return [shorten(line, 300) for line in dict.fromkeys(lines)] or ["(top level): rules changed"]
+    return list(dict.fromkeys(map(str, schema_diff(old, new)))) or ["(top level): rules changed"]
 
 
-class _Differ:
-    def __init__(self, old: Schema, new: Schema) -> None:
-        self._old, self._new = targets(inline(old.draft7)), targets(inline(new.draft7))
-        self._followed: set[tuple[int, int]] = set()
+@dataclass(frozen=True)
+class _Inside:
+    """Two shapes that are still to be compared."""
 
-    def changes(self, old: Rules, new: Rules, path: str) -> Changes:
-        if "$ref" in old or "$ref" in new:
-            old, new = (
-                self._old.get(old.get("$ref", ""), old),
-                self._new.get(new.get("$ref", ""), new),
+    path: Path
+    old: Shape
+    new: Shape
+
+
+def shape_diff(old: Shape, new: Shape) -> Iterator[Change]:
+    """The shallowest changes come first."""
+    waiting = deque([(_Inside((), old, new), frozenset[tuple[Shape, Shape]]())])
+    visits = Counter[tuple[Shape, Shape]]()
+    while waiting:
+        place, above = waiting.popleft()
+        pair = place.old, place.new
+        if pair in above or visits[pair] == _MOST_PATHS or place.old.is_same(place.new):
+            continue
+        visits[pair] += 1
+        for found in _shapes(place.old, place.new, place.path):
+            if isinstance(found, Change):
+                yield found
+            else:
+                waiting.append((found, above | {pair}))
+
+
+def _shapes(old: Shape, new: Shape, path: Path) -> Iterator[Change | _Inside]:
+    yield from _values(old, new, path)
+    found = list(pairs(old, new))
+    for pair in found:
+        where = (*path, pair.tag) if pair.tag else path
+        if pair.old.members is not None:
+            continue
+        if pair.new is not None:
+            yield from _rules(pair.old, pair.new, where, (old, new))
+            yield from (_array if pair.old.kind == "array" else _object)(pair.old, pair.new, where)
+        elif pair.tag and new.of_kind("object"):
+            yield Change(
+                "variant-removed", where, True, f"variant {_spell_tag(pair.tag)} removed", old, new
             )
-            if (id(old), id(new)) in self._followed:
-                return
-            self._followed.add((id(old), id(new)))
-        if _type(old) != _type(new):
-            yield path, f"retyped from {_type(old)} to {_type(new)}"
-            if not _types(old) & _types(new) - {"null"}:
-                return
-        yield from _members(old, new, path)
-        yield from self._fields(old, new, path)
-        for keyword in ("anyOf", "oneOf", "allOf"):
-            yield from self._variants(old.get(keyword, []), new.get(keyword, []), path)
-        for keyword in sorted((old.keys() | new.keys()) - _EXPLAINED):
-            before, after = old.get(keyword), new.get(keyword)
-            if keyword in _NESTED and isinstance(before, dict) and isinstance(after, dict):
-                yield from self.changes(before, after, path + _NESTED[keyword])
-            elif before != after:
-                yield path, f"{keyword} changed from {_spell(before)} to {_spell(after)}"
-
-    def _fields(self, old: Rules, new: Rules, path: str) -> Changes:
-        before, after = _properties(old), _properties(new)
-        for name in before | after:
-            where = f"{path}.{name}"
-            was, is_now = _need(old, name), _need(new, name)
-            if name not in after:
-                yield where, f"removed (was {was})"
-            elif name not in before:
-                yield where, f"added, {is_now} ({_outline(after[name])})"
-            else:
-                if was != is_now:
-                    yield where, f"now {is_now}"
-                yield from self.changes(before[name], after[name], where)
-
-    def _variants(self, old: list[Rules], new: list[Rules], path: str) -> Changes:
-        before, after = _by_name(old), _by_name(new)
-        for name in before | after:
-            if name in before and name in after:
-                tag = f"({name})" if "=" in name else ""
-                yield from self.changes(before[name], after[name], path + tag)
-            else:
-                yield path, f"variant {name} {'added' if name in after else 'removed'}"
+    successors = {pair.new for pair in found}
+    for variant in new.variants:
+        if variant not in successors and variant.members is None and old.of_kind(variant.kind):
+            values = variant.tag_values(new.tag)
+            name = _spell_tag(Tag(new.tag, tuple(values))) if new.tag and values else variant.type
+            yield Change("variant-added", path, False, f"variant {name} added", old, new)
 
 
-def _members(old: Rules, new: Rules, path: str) -> Changes:
-    before, after = _enum(old), _enum(new)
-    if before and not after:
-        yield path, "no longer limited to an enum"
-    elif after and not before:
-        yield path, f"now limited to {', '.join(after)}"
-    else:
-        for verb, these, others in (("removed", before, after), ("added", after, before)):
-            if members := [member for member in these if member not in others]:
-                yield path, f"enum members {verb}: {', '.join(members)}"
+def _values(old: Shape, new: Shape, path: Path) -> Iterator[Change]:
+    """The changes of type, and of the values that are listed."""
+    lost = [m for variant in old.variants for m in variant.members or () if not new.accepts(m)]
+    are_enums = _is_enum(old) and _is_enum(new)
+    if _type(old) != _type(new) and not are_enums:
+        gone = {variant.kind for variant in old.variants if not new.of_kind(variant.kind)}
+        words = f"retyped from {_type(old)} to {_type(new)}"
+        of_those = tuple(member for member in lost if kind_of(member) in gone)
+        yield Change("retyped", path, bool(gone), words, old, new, of_those)
+        lost = [member for member in lost if kind_of(member) not in gone]
+    if lost:
+        words = f"enum members removed: {_spell_all(lost)}"
+        yield Change("members-removed", path, True, words, old, new, tuple(lost))
+    if are_enums:
+        known = set(map(member_key, old.members or ()))
+        if added := [member for member in new.members or () if member_key(member) not in known]:
+            words = f"enum members added: {_spell_all(added)}"
+            yield Change("members-added", path, False, words, old, new)
+    elif _is_enum(old) and not lost:
+        yield Change("rule-changed", path, False, "no longer limited to an enum", old, new)
 
 
-def _by_name(variants: list[Rules]) -> dict[str, Rules]:
-    """A variant goes by its tag, or else by its type."""
-    named: dict[str, Rules] = {}
-    for variant in variants:
-        fields = sorted(variant.get("properties", {}).items())
-        tags = [f"{n}={_spell(f['enum'][0])}" for n, f in fields if len(f.get("enum", ())) == 1]
-        name = tags[0] if tags else _type(variant)
-        named[f"{name} #{len(named) + 1}" if name in named else name] = variant
-    return named
+def _is_enum(shape: Shape) -> bool:
+    return any(not isinstance(member, bool | None) for member in shape.members or ())
 
 
-def _properties(schema: Rules) -> dict[str, Rules]:
-    declared = schema.get("properties", {})
-    return {**declared, **{name: {} for name in schema.get("required", ()) if name not in declared}}
+def _rules(old: Variant, new: Variant, path: Path, shapes: tuple[Shape, Shape]) -> Iterator[Change]:
+    broken = tightened(old, new)
+    gone = [next(iter(rules)) for key, rules in old.conditions.items() if key not in new.conditions]
+    changed = [w for w in old.limits | new.limits if old.limits.get(w) != new.limits.get(w)]
+    for word in dict.fromkeys(changed + broken + gone):
+        if word == "enum":
+            words = f"now limited to {_spell_all(new.members or ())}"
+        elif word == "integer":
+            words = "must now be whole" if word in broken else "need no longer be whole"
+        elif word in changed:
+            before, after = (_spell_limit(variant.limits.get(word)) for variant in (old, new))
+            words = f"{word} changed from {before} to {after}"
+        else:
+            words = f"the rule under {word} changed"
+        yield Change("rule-changed", path, word in broken, words, *shapes)
 
 
-def _need(schema: Rules, name: str) -> str:
-    return "required" if name in schema.get("required", ()) else "optional"
+def _array(old: Variant, new: Variant, path: Path) -> Iterator[_Inside]:
+    for position in range(max(len(old.positions), len(new.positions))):
+        yield _Inside((*path, position), old.item(position), new.item(position))
+    yield _Inside((*path, Every.ITEM), old.others, new.others)
 
 
-def _types(schema: Rules) -> set[str]:
-    if "type" in schema:
-        return {schema["type"]} if isinstance(schema["type"], str) else set(schema["type"])
-    if variants := schema.get("anyOf") or schema.get("oneOf"):
-        return {name for variant in variants for name in _types(variant)}
-    return {"enum" if "enum" in schema else "object" if "properties" in schema else "any"}
+def _object(old: Variant, new: Variant, path: Path) -> Iterator[Change | _Inside]:
+    for name in old.fields | new.fields:
+        where, before, after = (*path, name), old.fields.get(name), new.fields.get(name)
+        is_missing = name in new.required - old.required
+        if after is None:
+            breaks = not new.allows(name) or not new.names.accepts(name)
+            breaks &= old.allows(name)
+            yield Change(
+                "field-removed", where, breaks, f"removed (was {_need(old, name)})", before
+            )
+        elif before is None:
+            words = f"added, {_need(new, name)} ({_outline(after)})"
+            yield Change("field-added", where, is_missing, words, None, after)
+        elif _need(old, name) != _need(new, name):
+            kind: Kind = "now-required" if is_missing else "now-optional"
+            yield Change(kind, where, is_missing, f"now {_need(new, name)}", before, after)
+        is_declared_in_both = before is not None and after is not None
+        if is_declared_in_both or (
+            old.allows(name) and new.allows(name) and not old.is_silent_on(name)
+        ):
+            wanted = [s for s in new.shapes_for(name) if is_declared_in_both or not s.is_anything]
+            yield from (_Inside(where, old.shapes_for(name)[0], shape) for shape in wanted)
+    for before, after in other_pairs(old, new):
+        if bool(before.variants) == bool(after.variants):
+            yield _Inside((*path, Every.KEY), before, after)
+        else:
+            words = f"other fields are {'now' if after.variants else 'no longer'} allowed"
+            yield Change(
+                "rule-changed", (*path, Every.KEY), not after.variants, words, before, after
+            )
+    if not old.names.is_same(new.names):
+        words = "the rule under propertyNames changed"
+        yield Change("rule-changed", path, not keeps_names(old, new), words)
 
 
-def _type(schema: Rules) -> str:
-    return " or ".join(sorted(_types(schema), key=lambda name: (name == "null", name)))
+def keeps_names(old: Variant, new: Variant) -> bool:
+    """Whether the new rule for an object's keys allows every key that the old one did."""
+    if not old.others.variants and not old.patterns:
+        return all(map(new.names.accepts, old.fields))
+    keys = old.names.derive(old.names.of_kind("string"))
+    return not any(change.breaks for change in shape_diff(keys, new.names))
 
 
-def _outline(schema: Rules) -> str:
-    return " or ".join(_enum(schema)) or _type(schema)
+def _need(holder: Variant, name: str) -> str:
+    return "required" if name in holder.required else "optional"
 
 
-def _enum(schema: Rules) -> list[str]:
-    return ["null" if member is None else _spell(member) for member in schema.get("enum", ())]
+def _type(shape: Shape) -> str:
+    types = {variant.type for variant in shape.variants}
+    if types >= set(KINDS):
+        return "any"
+    return " or ".join(sorted(types, key=lambda name: (name == "null", name))) or "nothing"
+
+
+def _outline(shape: Shape) -> str:
+    return " or ".join(map(_spell, shape.members or ())) if _is_enum(shape) else _type(shape)
+
+
+def _spell_step(step: str | int | Every | Tag) -> str:
+    if isinstance(step, Every):
+        return str(step.value)
+    if isinstance(step, Tag):
+        return f"({_spell_tag(step)})"
+    return f".{step}" if isinstance(step, str) else f"[{step}]"
+
+
+def _spell_tag(tag: Tag) -> str:
+    return f"{tag.name}={'|'.join(map(_spell, tag.values))}"
+
+
+def _spell_limit(limit: Any) -> str:
+    if limit is None:
+        return "nothing"
+    return _spell_all(sorted(limit)) if isinstance(limit, frozenset) else _spell(limit)
+
+
+def _spell_all(values: Any) -> str:
+    return ", ".join(map(_spell, values))
 
 
 def _spell(value: Any) -> str:
-    return "nothing" if value is None else shorten(json.dumps(value, ensure_ascii=False), 60)
+    return shorten(json.dumps(value, ensure_ascii=False), 60)

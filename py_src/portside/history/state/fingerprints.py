@@ -7,12 +7,13 @@ needs a new version of the lock, and tests/history/test_fingerprints.py pins the
 import ast
 import hashlib
 import json
+from collections.abc import Callable
 from functools import lru_cache
 from itertools import groupby
 from typing import Any
 
 from ... import codec
-from ...project.references import inline, targets
+from ...project.references import inline, reach, targets
 from ...schemas.subschemas import map_subschemas
 
 _UNORDERED = ("required", "enum", "type", "allOf", "anyOf", "oneOf")
@@ -59,16 +60,44 @@ def _of_schema_text(text: str) -> str:
     # Each round looks one reference deeper. Recursive schemas that differ do so within these.
     prints = dict.fromkeys(found, "")
     for _ in range(2 * len(found) - 1):
-        prints = {reference: _rules(target, prints, {}) for reference, target in found.items()}
+        prints = {
+            reference: _rules(target, prints.__getitem__, {}) for reference, target in found.items()
+        }
     return prints["#"]
 
 
-def _rules(schema: dict[str, Any], references: dict[str, str], done: dict[int, str]) -> str:
+class PartFingerprints:
+    """Quick fingerprints of the parts of one schema, to compare with another's. None is stored.
+
+    Parts with one fingerprint have the same rules. A recursive definition counts with its name.
+    """
+
+    def __init__(self, found: dict[str, dict[str, Any]]) -> None:
+        self._targets, self._reach = found, reach(found)
+        self._own = {name: _rules(target, str, {}) for name, target in found.items()}
+        self._references: dict[str, str] = {}
+
+    def of(self, part: dict[str, Any]) -> str:
+        return _rules(part, self._of_reference, {})
+
+    def _of_reference(self, reference: str) -> str:
+        if reference not in self._references:
+            reached = self._reach[reference]
+            self._references[reference] = (
+                of_value([reference, {name: self._own[name] for name in reached}])
+                if reference in reached
+                else self.of(self._targets[reference])
+            )
+        return self._references[reference]
+
+
+def _rules(schema: dict[str, Any], references: Callable[[str], str], done: dict[int, str]) -> str:
     if "$ref" in schema:
-        return references[schema["$ref"]]
+        return references(schema["$ref"])
     if id(schema) not in done:
         rules = map_subschemas(schema, lambda subschema: _rules(subschema, references, done))
         rules.pop("description", None)
+        rules.pop("default", None)
         if isinstance(rules.get("type"), str):
             rules["type"] = [rules["type"]]
         rules = _whole_numbers(rules)
