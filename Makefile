@@ -2,14 +2,18 @@
 PYTHON ?= python3
 BIN := .venv/bin
 NPM_BIN := web/node_modules/.bin
+PYTEST := $(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=worksteal
 
-.PHONY: demo test lint guard test-stores bench format requirements browsers
+.PHONY: demo test test-slow lint guard test-stores bench format requirements browsers
 
 demo: .venv/ready
 	$(BIN)/python build_scripts/demo.py
 
 test: lint guard browsers
-	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=worksteal
+	$(PYTEST) -m "not slow"
+
+test-slow: web/node_modules/ready browsers
+	$(PYTEST) -m slow
 
 lint: .venv/ready web/node_modules/ready
 	$(BIN)/ruff check
