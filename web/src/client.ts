@@ -1,7 +1,7 @@
 // What a bundle's index.js is made from: `portside bundle` adds the domains and the worker's name.
-import { type Domain, inspect, serialize } from "./domain.js";
-import { split } from "./pointers.js";
-import { createRuntime, toFailure } from "./runtime.js";
+import { type Domain, inspect, serialize } from "./porting/domain.js";
+import { split } from "./porting/pointers.js";
+import { createRuntime, toFailure } from "./porting/supervisor.js";
 import { localBackend } from "./storage/local.js";
 import { plainBackend } from "./storage/plain.js";
 import { createNotices } from "./store/notices.js";

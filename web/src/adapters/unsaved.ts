@@ -1,5 +1,5 @@
 // What becomes of edits to a zustand store that storage does not have yet, when the store hydrates.
-import { isObject } from "../pointers.js";
+import { isObject } from "../porting/pointers.js";
 
 const same = (left: unknown, right: unknown) => JSON.stringify(left) === JSON.stringify(right);
 

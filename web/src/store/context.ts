@@ -1,5 +1,5 @@
-import type { Domain } from "../domain.js";
-import type { Port } from "../runtime.js";
+import type { Domain } from "../porting/domain.js";
+import type { Port } from "../porting/supervisor.js";
 import type { Backend } from "../storage/backend.js";
 import type { Notices } from "./notices.js";
 import type { Originals } from "./originals.js";

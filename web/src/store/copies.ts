@@ -1,5 +1,5 @@
 // Originals and conflict copies, as apps and the dialog see them.
-import { inspect } from "../domain.js";
+import { inspect } from "../porting/domain.js";
 import type { Conflict } from "../storage/backend.js";
 import type { Copy } from "../types.js";
 import type { Context } from "./context.js";

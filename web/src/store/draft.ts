@@ -1,5 +1,5 @@
 // The drafts that can be saved: a ready one, and a missing one.
-import { type Layers, serialize } from "../domain.js";
+import { type Layers, serialize } from "../porting/domain.js";
 import type { Copy, MissingDraft, Ported, ReadyDraft, Store } from "../types.js";
 import type { Context } from "./context.js";
 import { union } from "./notices.js";

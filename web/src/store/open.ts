@@ -1,6 +1,6 @@
-import { inspect } from "../domain.js";
 import { failure } from "../errors.js";
-import { toFailure } from "../runtime.js";
+import { inspect } from "../porting/domain.js";
+import { toFailure } from "../porting/supervisor.js";
 import type { Draft, Failure, Store } from "../types.js";
 import type { Context } from "./context.js";
 import { conflictCopies } from "./copies.js";

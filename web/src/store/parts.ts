@@ -1,7 +1,7 @@
 // A draft's parts: ported on first use, many in one trip, and written back like their parent.
-import { inspect, inspectEmbedded, type Layers, serialize } from "../domain.js";
-import { get, type Holder, split } from "../pointers.js";
-import { toFailure } from "../runtime.js";
+import { inspect, inspectEmbedded, type Layers, serialize } from "../porting/domain.js";
+import { get, type Holder, split } from "../porting/pointers.js";
+import { toFailure } from "../porting/supervisor.js";
 import type { Issue, Part } from "../types.js";
 import type { Outcome } from "../worker/protocol.js";
 import type { Context } from "./context.js";

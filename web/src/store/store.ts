@@ -1,5 +1,5 @@
-import { inspect } from "../domain.js";
 import { asSaveError, conflict } from "../errors.js";
+import { inspect } from "../porting/domain.js";
 import { fingerprint, isReserved } from "../storage/web.js";
 import type { Copy, ListedDraft, Store, StoreOptions } from "../types.js";
 import type { Context } from "./context.js";

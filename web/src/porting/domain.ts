@@ -1,9 +1,9 @@
 // What the page decides without Python: current and valid, too new, past a limit, valid to save.
-import { failure, SaveError, type Violation } from "./errors.js";
+import { failure, SaveError, type Violation } from "../errors.js";
+import type { Failure } from "../types.js";
 import { parse, sizeViolation, valueViolation } from "./json.js";
 import { get, split, withValue } from "./pointers.js";
 import { labelOf, readStamp, type Stamp, writeStamp } from "./stamps.js";
-import type { Failure } from "./types.js";
 
 export interface Domain {
   id: string;

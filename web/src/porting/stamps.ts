@@ -1,5 +1,5 @@
 // The page's half of py_src/portside/stamps.py. One case file holds the two to the same answers.
-import type { Label } from "./errors.js";
+import type { Label } from "../errors.js";
 import { get, isObject, split, withValue } from "./pointers.js";
 
 type Row = (number | string)[];

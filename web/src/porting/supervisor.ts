@@ -1,7 +1,7 @@
 // The page's side of the worker: started on demand, watched by deadlines, and replaced when hurt.
-import { failure } from "./errors.js";
-import type { Failure, Progress, Settings } from "./types.js";
-import type { Job, Message, Refusal, Reply } from "./worker/protocol.js";
+import { failure } from "../errors.js";
+import type { Failure, Progress, Settings } from "../types.js";
+import type { Job, Message, Refusal, Reply } from "../worker/protocol.js";
 
 export type Port = (job: Job) => Promise<Reply>;
 

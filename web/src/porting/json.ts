@@ -1,4 +1,4 @@
-import type { Violation } from "./errors.js";
+import type { Violation } from "../errors.js";
 import { type Holder, join } from "./pointers.js";
 
 const MAX_BYTES = 64 * 2 ** 20;
