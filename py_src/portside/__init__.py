@@ -12,6 +12,7 @@ from .errors import (
     Violation,
 )
 from .issues import Issue, Report
+from .labels import Range
 from .parts import Part
 from .results import PartResult, Result, TextResult
 from .schemas import Schema
@@ -34,6 +35,7 @@ __all__ = [
     "PortingTooNewError",
     "PortingTooOldError",
     "PortingValidationError",
+    "Range",
     "Report",
     "Result",
     "Schema",

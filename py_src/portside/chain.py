@@ -105,9 +105,7 @@ class Chain:
         label = self.stamp.label(self.current_version)
         try:
             document = values.copy(document)
-            if isinstance(self.stamp, Field) and self._is_too_new(document):
-                raise InvalidValueError(self.stamp.pointers[0], "is a newer release's version")
-            self.stamp.write(document, self.current_version)
+            self.stamp.write(document, self.current_version, newest=self.current_version)
             stored = self.stamp.wrap(document, self.current_version)
             values.check_depth(stored)
         except InvalidValueError as error:
@@ -118,13 +116,6 @@ class Chain:
 
     def __repr__(self) -> str:
         return f"<Chain {self.id} {self.min_supported_version}..{self.current_version}>"
-
-    def _is_too_new(self, document: Any) -> bool:
-        try:
-            claim = self.stamp.read(document, self.min_supported_version)
-        except InvalidValueError:
-            return False
-        return claim.version > self.current_version
 
     def _check(self) -> None:
         floor = self.min_supported_version

@@ -65,16 +65,29 @@ class PortingError(Exception):
 
 
 class PortingTooOldError(PortingError):
-    """The steps for this version have been retired."""
+    """The steps for this version have been retired. `lacks` names a stamp that was not found."""
 
     status = "too-old"
 
-    def __init__(self, domain: str, claimed_version: Any, min_supported_version: Any) -> None:
+    def __init__(
+        self,
+        domain: str,
+        claimed_version: Any,
+        min_supported_version: Any,
+        *,
+        lacks: str | None = None,
+    ) -> None:
         self.domain = domain
         self.claimed_version = claimed_version
         self.min_supported_version = min_supported_version
+        self._lacks = lacks
 
     def __str__(self) -> str:
+        if self._lacks:
+            return (
+                f"{self.domain}: no version stamp was found: the document has no {self._lacks}. "
+                f"Only documents stamped {spell(self.min_supported_version)} or later can be ported"
+            )
         return (
             f"{self.domain}: version {spell(self.claimed_version)} is older than "
             f"{spell(self.min_supported_version)}, the oldest that can still be ported"

@@ -38,7 +38,7 @@ def hop(chain: "Chain", version: int, document: Any) -> tuple[Any, list[Issue]]:
         document = document.copy()  # `own` does not look at who else holds the top level.
     try:
         document = values.own(document)
-        chain.stamp.write(document, version + 1)
+        chain.stamp.write(document, version + 1, newest=chain.current_version)
     except InvalidValueError as error:
         raise PorterFailedError(chain.id, label, [error.violation]) from None
 

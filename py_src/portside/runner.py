@@ -49,7 +49,8 @@ def read_claim(chain: "Chain", stored: Any) -> Claim:
     if claim.version > chain.current_version:
         raise PortingTooNewError(chain.id, claim.label, stamp.label(chain.current_version))
     if claim.version < chain.min_supported_version:
-        raise PortingTooOldError(chain.id, claim.label, stamp.label(chain.min_supported_version))
+        oldest = stamp.label(chain.min_supported_version)
+        raise PortingTooOldError(chain.id, claim.label, oldest, lacks=stamp.absent_from(stored))
     if claim.document is ABSENT:
         raise PortingValidationError(chain.id, claim.label, [Violation("/data", "is missing")])
     return claim

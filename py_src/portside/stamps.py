@@ -1,16 +1,12 @@
-"""How a stored document says its version. web/src/stamps.ts reads the same stamps in the page."""
+"""How a stored document says its version. web/src/porting/stamps.ts does the same in the page."""
 
-import math
-import re
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 from . import pointers
 from .errors import ChainError, InvalidValueError, quote
+from .labels import Labels, Row, as_label
 from .pointers import ABSENT
-
-_DIGITS = re.compile(r"[0-9]+")
 
 
 class Claim(NamedTuple):
@@ -25,7 +21,8 @@ class Field:
     """The version sits in the document, at one or more JSON Pointers.
 
     `missing` is the version of a document with no stamp, and is never written. `labels[n]` is how
-    version n is spelled: a number or a string such as "1.10", or a tuple with one for each pointer.
+    version n is spelled: a number or a string such as "1.10", a tuple with one for each pointer,
+    or a Range of those.
     """
 
     def __init__(
@@ -43,39 +40,59 @@ class Field:
             raise ChainError("a Field with several pointers needs labels")
         self.pointers = pointers_
         self.missing = missing
-        self._rows = None if labels is None else _label_rows(labels, len(self._paths))
-        self.labels = None if self._rows is None else tuple(map(_as_label, self._rows))
+        self._labels = None if labels is None else Labels(labels, len(self._paths))
+        self.labels = None if self._labels is None else self._labels.declared
 
     def to_json(self) -> dict[str, Any]:
-        labels = None if self._rows is None else [list(row) for row in self._rows]
-        return {"pointers": list(self.pointers), "missing": self.missing, "labels": labels}
+        labels = self._labels
+        rows = labels and [list(row) for row in labels.rows]
+        described: dict[str, Any] = {
+            "pointers": list(self.pointers),
+            "missing": self.missing,
+            "labels": rows,
+        }
+        # Locks hold a fingerprint of this, so a stamp without ranges must not gain a key.
+        if labels and labels.limits:
+            described["below"] = {str(version): list(row) for version, row in labels.limits.items()}
+        return described
 
     def label(self, version: int) -> Any:
-        return version if self.labels is None else self.labels[version]
+        """How `version` is written. For a Range, that is its first label."""
+        return as_label(self._row(version))
 
     def read(self, stored: Any, floor: int) -> Claim:
-        found = [pointers.get(stored, path) for path in self._paths]
-        if all(value is ABSENT for value in found):
+        found = self._find(stored)
+        if found is None:
             if self.missing is None:
                 raise InvalidValueError(self.pointers[0], "has no version")
             return Claim(self.missing, self.label(self.missing), stored)
-        if self._rows is None:
-            version = _whole_number(found[0], self.pointers[0])
-            return Claim(version, version, stored)
-        for version, row in enumerate(self._rows):
-            if row == tuple(found) and not any(isinstance(value, bool) for value in found):
-                return Claim(version, _as_label(row), stored)
-        label = _as_label([None if value is ABSENT else value for value in found])
-        if _compare(found, self._rows[floor]) < 0:
+        labels = self._labels
+        if labels is None:
+            number = _whole_number(found[0], self.pointers[0])
+            return Claim(number, number, stored)
+        label = as_label([None if value is ABSENT else value for value in found])
+        if (version := labels.version_of(found)) is not None:
+            return Claim(
+                version, label if version in labels.limits else self.label(version), stored
+            )
+        if labels.is_older(found, floor):
             return Claim(-1, label, stored)
-        if _compare(found, self._rows[-1]) > 0:
-            return Claim(len(self._rows), label, stored)
+        if labels.is_newer_than_all(found):
+            return Claim(len(labels.rows), label, stored)
         spelled = ", ".join("nothing" if value is ABSENT else quote(value) for value in found)
         raise InvalidValueError(self.pointers[0], f"{spelled} is not a known version")
 
-    def write(self, document: Any, version: int) -> None:
-        row = (version,) if self._rows is None else self._rows[version]
-        for path, value in zip(self._paths, row, strict=True):
+    def absent_from(self, stored: Any) -> str | None:
+        """If a stored value has no stamp at all, words for what it lacks."""
+        return None if self._find(stored) else f"version at {self.pointers[0]}"
+
+    def write(self, document: Any, version: int, *, newest: int | None = None) -> None:
+        """Stamp a document in place. Only a stamp is replaced, and none that is above `newest`."""
+        if found := self._find(document):
+            self._check_replaceable(found, newest)
+            if self._labels and self._labels.is_in_range(found, version):
+                return  # It says this version already, and more exactly than the label would.
+        for path, value in zip(self._paths, self._row(version), strict=True):
             if version == self.missing:
                 parent = pointers.get(document, path[:-1])
                 if isinstance(parent, dict):
@@ -87,11 +104,35 @@ class Field:
                     parent.setdefault(token, {})
                 parent = pointers.get(parent, (token,))
             if not isinstance(parent, dict):
-                raise InvalidValueError(pointers.join(path[:-1]), "must be an object")
+                message = "must be an object, to hold the version"
+                raise InvalidValueError(pointers.join(path[:-1]), message)
             parent[path[-1]] = value
 
     def wrap(self, document: Any, version: int, previous: Any = None) -> Any:
         return document
+
+    def _row(self, version: int) -> Row:
+        return (version,) if self._labels is None else self._labels.rows[version]
+
+    def _find(self, stored: Any) -> Row | None:
+        """The value at each pointer, or None if all are absent."""
+        found = tuple([pointers.get(stored, path) for path in self._paths])
+        return None if found.count(ABSENT) == len(found) else found
+
+    def _check_replaceable(self, found: Row, newest: int | None) -> None:
+        labels = self._labels
+        if labels is None:
+            version = found[0] if _is_whole_number(found[0]) else None
+            foreign = 0 if version is None else None
+        elif labels.is_newer_than_all(found):
+            version, foreign = len(labels.rows), None
+        else:
+            version, foreign = labels.version_of(found), labels.foreign_place(found)
+        if foreign is not None:
+            message = "holds a value that is not a version, which stamping would destroy"
+            raise InvalidValueError(self.pointers[foreign], message)
+        if version is not None and newest is not None and version > newest:
+            raise InvalidValueError(self.pointers[0], "is a newer release's version")
 
 
 class Envelope:
@@ -118,7 +159,10 @@ class Envelope:
         # Absent data is reported after the version: a newer release may have moved it.
         return Claim(version, version, stored.get("data", ABSENT))
 
-    def write(self, document: Any, version: int) -> None:
+    def absent_from(self, stored: Any) -> str | None:
+        return None if self._is_envelope(stored) else f"envelope of the format {quote(self.format)}"
+
+    def write(self, document: Any, version: int, *, newest: int | None = None) -> None:
         """The data holds no stamp."""
 
     def wrap(self, document: Any, version: int, previous: Any = None) -> Any:
@@ -135,45 +179,13 @@ Stamp = Field | Envelope
 def _whole_number(value: Any, pointer: str) -> int:
     if value is ABSENT:
         raise InvalidValueError(pointer, "has no version")
-    if type(value) not in (int, float) or value < 0 or value != int(value):
+    if not _is_whole_number(value):
         message = f"{quote(value)} is not a version, which is a whole number from 0"
         raise InvalidValueError(pointer, message)
     return int(value)
 
 
-def _as_label(row: Sequence[Any]) -> Any:
-    return row[0] if len(row) == 1 else tuple(row)
-
-
-def _label_rows(labels: Sequence[Any], width: int) -> list[tuple[Any, ...]]:
-    rows = [tuple(label) if isinstance(label, tuple | list) else (label,) for label in labels]
-    for row in rows:
-        if len(row) != width or any(_rank(value) is None for value in row):
-            raise ChainError(f"the label {row!r} must have one number or string for each pointer")
-    for earlier, later in pairwise(rows):
-        if _compare(earlier, later) >= 0:
-            raise ChainError(
-                f"labels must ascend, and strings may differ only in their numbers: "
-                f"{_as_label(later)!r} follows {_as_label(earlier)!r}"
-            )
-    return rows
-
-
-def _rank(value: Any) -> tuple[str | None, list[float]] | None:
-    """A shape, and numbers that order values of that shape: "v1.10" is ("v0.0", [1, 10])."""
-    if type(value) is str:
-        return _DIGITS.sub("0", value), [float(digits) for digits in _DIGITS.findall(value)]
-    if type(value) in (int, float) and math.isfinite(value):
-        return None, [value]
-    return None
-
-
-def _compare(found: Sequence[Any], row: Sequence[Any]) -> int:
-    """The order that the leading values show, or 0 if they show none."""
-    for value, known in zip(found, row, strict=True):
-        left, right = _rank(value), _rank(known)
-        if left is None or right is None or left[0] != right[0]:
-            break
-        if left[1] != right[1]:
-            return -1 if left[1] < right[1] else 1
-    return 0
+def _is_whole_number(value: Any) -> bool:
+    if isinstance(value, float):
+        return value >= 0 and value.is_integer()
+    return type(value) is int and value >= 0

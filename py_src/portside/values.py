@@ -44,7 +44,7 @@ def check_depth(value: Any) -> None:
         if not level:
             return
     if any(isinstance(item, dict | list) for item in level):
-        raise InvalidValueError("", TOO_DEEP)
+        _copy(value, ())  # This slower walk raises an error that says where.
 
 
 def same(left: Any, right: Any) -> bool:

@@ -27,7 +27,7 @@ def check_open(case, answer):
         assert answer["status"] == "ready", answer
         assert answer["text"] == text_of(case.get("result", case["text"]))
         assert answer["issues"] == case.get("issues", [])
-        assert answer["from_version"] == case.get("fromVersion", answer["from_version"])
+        assert answer["from_version"] == case["fromVersion"]
         return
     assert answer["status"] == case["status"]
     assert case.get("cause", "") in answer["message"]
@@ -42,4 +42,4 @@ def check_save(case, answer):
     if "result" in case:
         assert answer == {"text": text_of(case["result"])}
     else:
-        assert answer["paths"] == [case.get("path", answer["paths"][0])]
+        assert answer["paths"] == [case["path"]]

@@ -17,6 +17,7 @@ from portside import (
     PortingTooNewError,
     PortingTooOldError,
     PortingValidationError,
+    Range,
     Step,
     Violation,
     porter,
@@ -64,6 +65,14 @@ def test_each_porter_sees_the_stamp_of_its_version():
 def test_the_missing_version_is_never_stamped():
     chain = chain_of(step(), stamp=Field("/version", missing=1))
     assert chain.port({"version": 0}).document == {}
+
+
+def test_only_a_stamp_with_ranges_describes_them():
+    described = {"pointers": ["/v"], "missing": None, "labels": [[1], [2]]}
+    assert Field("/v", labels=[1, 2]).to_json() == described
+    ranged = Field("/v", labels=[1, Range(2, below=5)])
+    assert ranged.to_json() == {**described, "below": {"1": [5]}}
+    assert (ranged.labels, ranged.label(1)) == ((1, Range(2, below=5)), 2)
 
 
 def test_a_stamp_may_sit_inside_an_array():
@@ -254,6 +263,9 @@ def test_errors_survive_pickling_and_are_json(error):
         (lambda: Field("/a", "/b", labels=[1]), "for each pointer"),
         (lambda: Field("/v", labels=[1.9, 1.10]), "must ascend"),
         (lambda: Field("/v", labels=["alpha", "beta"]), "only in their numbers"),
+        (lambda: Field("/v", labels=[Range(2, below=2)]), "must ascend"),
+        (lambda: Field("/v", labels=[Range("1.0", below="2")]), "only in their numbers"),
+        (lambda: Field("/v", labels=[Range("1.0", below="2.0"), "1.5"]), "'1.5' follows '2.0'"),
         (lambda: Envelope(""), "non-empty"),
         (lambda: Part("/a"), "needs either"),
         (lambda: Part("/a", by="../name"), "needs either"),
