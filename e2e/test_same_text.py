@@ -12,6 +12,7 @@ from tests.server.helpers import run_sql, sqlite_table
 # Where JavaScript and Python would differ: numbers, escapes, and the order of integer keys.
 AWKWARD = (
     '"numbers": [1.0, 1e21, 1e-7, -0.0, 0.1, 9007199254740993, 1E2], "10": 1, "2": 2, '
+    '"precise": [12345678901234567.89, 1e-400], '
     r'"__proto__": {}, "strings": "é😀 \u2028 \ud800 \u0000 \u007f \/"'
 )
 OLD_WIDGET = f'{{ "size": 3, "legend": true, {AWKWARD} }}'

@@ -5,6 +5,7 @@ from typing import Any
 
 from . import values
 from .errors import InvalidValueError
+from .exact import ExactNumber, read_float
 
 MAX_BYTES = 64 * 2**20
 _TOO_LARGE = "is larger than the limit of 64 MiB"
@@ -13,6 +14,7 @@ _TOO_LARGE = "is larger than the limit of 64 MiB"
 _ENCODER = json.JSONEncoder(
     ensure_ascii=False, allow_nan=False, check_circular=False, separators=(",", ":")
 )
+_DECODER = json.JSONDecoder(parse_float=read_float)
 
 
 def decode(data: str | bytes) -> str:
@@ -31,7 +33,7 @@ def decode(data: str | bytes) -> str:
 def loads(text: str) -> Any:
     _check_size(text)
     try:
-        value = json.loads(text.removeprefix("\ufeff"))
+        value = _DECODER.decode(text.removeprefix("\ufeff"))
     except RecursionError:
         raise InvalidValueError("", values.TOO_DEEP) from None
     except json.JSONDecodeError as error:
@@ -42,7 +44,7 @@ def loads(text: str) -> Any:
 
 
 def dumps(value: Any) -> str:
-    text = _ENCODER.encode(value)
+    text = _encode_exactly(value) if values.holds_exact_number(value) else _ENCODER.encode(value)
     try:
         _ = text.isascii() or text.encode()
     except UnicodeEncodeError:
@@ -50,6 +52,16 @@ def dumps(value: Any) -> str:
         text = text.encode("utf-8", "backslashreplace").decode()
     _check_size(text)
     return text
+
+
+def _encode_exactly(value: Any) -> str:
+    """The standard encoder writes every float in its own way, and has no hook to change that."""
+    if isinstance(value, dict):
+        members = (f"{_ENCODER.encode(key)}:{_encode_exactly(item)}" for key, item in value.items())
+        return "{" + ",".join(members) + "}"
+    if isinstance(value, list | tuple):
+        return "[" + ",".join(map(_encode_exactly, value)) + "]"
+    return value.text if isinstance(value, ExactNumber) else _ENCODER.encode(value)
 
 
 def _check_size(text: str) -> None:

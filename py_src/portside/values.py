@@ -5,10 +5,14 @@ import json
 import marshal
 import math
 import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
 from typing import Any, TypeAlias
 
 from . import pointers
 from .errors import InvalidValueError, shorten
+from .exact import ExactNumber
 
 Document: TypeAlias = dict[str, Any]
 
@@ -23,7 +27,8 @@ _NUMBERS = frozenset((int, float))
 def copy(value: Any) -> Any:
     """A private copy in plain types. Raises InvalidValueError for what JSON cannot hold."""
     if _is_plain_and_unshared(value):
-        return marshal.loads(marshal.dumps(value))
+        with suppress(ValueError):  # Marshal refuses an ExactNumber.
+            return marshal.loads(marshal.dumps(value))
     return _copy(value, ())
 
 
@@ -38,13 +43,18 @@ def own(value: Any) -> Any:
 
 def check_depth(value: Any) -> None:
     """Check only the nesting, of a value that is known to be plain JSON."""
-    level = [value]
-    for _ in range(MAX_DEPTH):
-        level = gc.get_referents(*level)
-        if not level:
-            return
-    if any(isinstance(item, dict | list) for item in level):
+    deepest = next(islice(_levels(value), MAX_DEPTH, None), ())
+    if any(isinstance(item, dict | list) for item in deepest):
         _copy(value, ())  # This slower walk raises an error that says where.
+
+
+def holds_exact_number(value: Any) -> bool:
+    return ExactNumber.in_use and any(ExactNumber in map(type, level) for level in _levels(value))
+
+
+def rounded(value: Any) -> Any:
+    """The value with an ordinary float for each ExactNumber, for libraries that refuse those."""
+    return json.loads(json.dumps(value)) if holds_exact_number(value) else value
 
 
 def same(left: Any, right: Any) -> bool:
@@ -52,6 +62,16 @@ def same(left: Any, right: Any) -> bool:
     if type(left) in (str, int):
         return type(left) is type(right) and left == right
     return json.dumps(left, sort_keys=True) == json.dumps(right, sort_keys=True)
+
+
+def _levels(value: Any) -> Iterator[list[Any]]:
+    """The value, then all its children, then all of theirs, and so on."""
+    level = [value]
+    while level:
+        yield level
+        if ExactNumber.in_use:  # The collector would go on from one of those into its class.
+            level = [item for item in level if type(item) in (dict, list, tuple)]
+        level = gc.get_referents(*level)
 
 
 def _copy(value: Any, path: tuple[str | int, ...]) -> Any:
@@ -63,6 +83,8 @@ def _copy(value: Any, path: tuple[str | int, ...]) -> Any:
         if not -_LARGEST <= value <= _LARGEST:
             problem = "is NaN" if value != value else "is too large a number"
             raise InvalidValueError(pointers.join(path), f"{problem}, which JSON cannot hold")
+        if type(value) is ExactNumber:
+            return value
         return int(value) if isinstance(value, int) else float(value)
     if not isinstance(value, dict | list | tuple):
         raise InvalidValueError(pointers.join(path), f"is a {type(value).__name__}, not JSON")
@@ -117,7 +139,9 @@ def _next_level(containers: list[Any]) -> list[Any] | None:
         elif kind is int:
             if child.bit_length() > 1000:
                 return None
-        elif kind is not bool and child is not None:
+        elif kind is bool or child is None:
+            continue
+        elif kind is not ExactNumber or child - child:
             return None
     return level
 

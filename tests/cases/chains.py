@@ -28,6 +28,8 @@ def misbehave(doc, report):
             doc["id"] = "another"
         case "invalid":
             doc["title"] = 5
+        case "move":
+            doc["value"] = [doc.pop("old")]
         case "occupy":
             doc["version"] = "second edition"
         case "overstamp":
