@@ -71,7 +71,8 @@ def answer(request: dict[str, Any], text: str, modules: dict[str, str]) -> tuple
         return asked
 
     try:
-        result = runner.port_text(load(request["domain"]), text, request["at"], find_parts)
+        chain, salvage = load(request["domain"]), bool(request.get("salvage"))
+        result = runner.port_text(chain, text, request["at"], find_parts, salvage)
     except PortingError as error:
         return _refusal(error), ""
     return _success(result), result.text if result.changed else ""

@@ -85,20 +85,31 @@ class Chain:
         return self.schema if version == self.current_version else self.step(version).schema
 
     def port(
-        self, document: Any, *, at: str = "", parts: Mapping[str, "Chain"] | None = None
+        self,
+        document: Any,
+        *,
+        at: str = "",
+        parts: Mapping[str, "Chain"] | None = None,
+        salvage: bool = False,
     ) -> Result:
         """Port a stored value, which is left untouched.
 
         `at` points to the object or JSON string to port, and the rest is kept. Given the chains of
-        their domains as `parts`, the document's parts are ported too.
+        their domains as `parts`, the document's parts are ported too. With `salvage`, an invalid
+        document loses the least that makes it valid, and each removal is an issue.
         """
-        return runner.port(self, document, at, _declared_parts(parts))
+        return runner.port(self, document, at, _declared_parts(parts), salvage)
 
     def port_text(
-        self, text: str | bytes, *, at: str = "", parts: Mapping[str, "Chain"] | None = None
+        self,
+        text: str | bytes,
+        *,
+        at: str = "",
+        parts: Mapping[str, "Chain"] | None = None,
+        salvage: bool = False,
     ) -> TextResult:
         """Like `port`, from JSON text to JSON text."""
-        return runner.port_text(self, text, at, _declared_parts(parts))
+        return runner.port_text(self, text, at, _declared_parts(parts), salvage)
 
     def stamped(self, document: Any) -> Any:
         """The value to store for a current document: a copy, stamped and validated."""

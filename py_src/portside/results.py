@@ -18,10 +18,10 @@ class Result:
     issues: tuple[Issue, ...]
     """This document's issues. Each part has its own."""
     lossy: bool
-    """Whether a potentially-lossy step ran."""
+    """Whether a potentially-lossy step ran, or salvage removed something."""
     parts: tuple["PartResult", ...]
     changed: bool
-    """Whether the document or any of its parts was ported, so that `stored` needs writing."""
+    """Whether `stored` needs writing, because the document or a part was ported or salvaged."""
 
 
 @dataclass(frozen=True)

@@ -27,15 +27,17 @@ PartFinder = Callable[["Chain", Any], Iterable[tuple[str, "Chain | None"]]]
 """Given a chain and its current document: the pointer and chain of each part to port."""
 
 
-def port(chain: "Chain", value: Any, at: str, find_parts: PartFinder | None) -> Result:
-    return _port_at(chain, _read(chain, values.copy, value), at, find_parts)
+def port(
+    chain: "Chain", value: Any, at: str, find_parts: PartFinder | None, salvage: bool = False
+) -> Result:
+    return _port_at(chain, _read(chain, values.copy, value), at, find_parts, salvage)
 
 
 def port_text(
-    chain: "Chain", data: str | bytes, at: str, find_parts: PartFinder | None
+    chain: "Chain", data: str | bytes, at: str, find_parts: PartFinder | None, salvage: bool = False
 ) -> TextResult:
     text = _read(chain, codec.decode, data)
-    result = _port_at(chain, _read(chain, codec.loads, text), at, find_parts)
+    result = _port_at(chain, _read(chain, codec.loads, text), at, find_parts, salvage)
     return TextResult(**vars(result), text=_write(chain, result) if result.changed else text)
 
 
@@ -56,35 +58,48 @@ def read_claim(chain: "Chain", stored: Any) -> Claim:
     return claim
 
 
-def _port_at(chain: "Chain", root: Any, at: str, find_parts: PartFinder | None) -> Result:
+def _port_at(
+    chain: "Chain", root: Any, at: str, find_parts: PartFinder | None, salvage: bool
+) -> Result:
     if not at:
-        return _port_stored(chain, root, find_parts)
+        return _port_stored(chain, root, find_parts, salvage)
     path = pointers.split(at)
     embedded = pointers.get(root, path)
     if embedded is ABSENT:
         raise PortingValidationError(chain.id, None, [Violation(at, "is missing")])
-    result = _port_embedded(chain, embedded, find_parts)
+    result = _port_embedded(chain, embedded, find_parts, salvage)
     return replace(result, stored=pointers.replace(root, path, result.stored))
 
 
-def _port_embedded(chain: "Chain", embedded: Any, find_parts: PartFinder | None) -> Result:
+def _port_embedded(
+    chain: "Chain", embedded: Any, find_parts: PartFinder | None, salvage: bool
+) -> Result:
     """An embedded document stays what it was: an object, or a JSON string."""
     if not isinstance(embedded, str):
-        return _port_stored(chain, embedded, find_parts)
-    result = _port_stored(chain, _read(chain, codec.loads, embedded), find_parts)
+        return _port_stored(chain, embedded, find_parts, salvage)
+    result = _port_stored(chain, _read(chain, codec.loads, embedded), find_parts, salvage)
     return replace(result, stored=_write(chain, result) if result.changed else embedded)
 
 
-def _port_stored(chain: "Chain", stored: Any, find_parts: PartFinder | None) -> Result:
+def _port_stored(
+    chain: "Chain", stored: Any, find_parts: PartFinder | None, salvage: bool
+) -> Result:
     first, label, document = read_claim(chain, stored)
-    last = chain.current_version
+    version, last = _end_of_unchanged(chain, first), chain.current_version
     issues: list[Issue] = []
+    violations = _arrive(chain, document, first, version)
+    if violations and salvage:
+        try:
+            issues = _salvage(chain, document, version)
+            violations = _arrive(chain, document, first, version)
+        except InvalidValueError as error:
+            violations = [error.violation]
+    if violations:
+        raise PortingValidationError(chain.id, label, violations)
+    salvaged = bool(issues)
+
     # A porter that changes bare data in place must not make it look like an envelope to keep.
     envelope = None if document is stored else stored
-    version = _end_of_unchanged(chain, first)
-    if violations := _arrive(chain, document, first, version):
-        raise PortingValidationError(chain.id, label, violations)
-
     while version < last:
         document, reported = hop(chain, version, document)
         issues += reported
@@ -100,8 +115,14 @@ def _port_stored(chain: "Chain", stored: Any, find_parts: PartFinder | None) -> 
     if first < last:
         stored = chain.stamp.wrap(document, last, envelope)
     lossy = any(chain.step(version).quality != "lossless" for version in range(first, last))
-    changed = first < last or parts_changed
-    return Result(document, stored, first, last, tuple(issues), lossy, parts, changed)
+    changed = first < last or parts_changed or salvaged
+    return Result(document, stored, first, last, tuple(issues), lossy or salvaged, parts, changed)
+
+
+def _salvage(chain: "Chain", document: Any, version: int) -> list[Issue]:
+    from .salvage import salvage  # Few documents need it, and the browser pays for each import.
+
+    return salvage(document, chain.schema_of(version), [*chain.stamp.pointers, *chain.identity])
 
 
 def _end_of_unchanged(chain: "Chain", version: int) -> int:
@@ -135,7 +156,7 @@ def _port_parts(chain: "Chain", document: Any, find_parts: PartFinder) -> tuple[
         try:
             # A copy, so that a porter that fails halfway leaves the part as it was.
             embedded = _read(part_chain, values.copy, pointers.get(document, path))
-            result = _port_embedded(part_chain, embedded, find_parts)
+            result = _port_embedded(part_chain, embedded, find_parts, salvage=False)
         except PortingError as error:
             outcomes.append(PartResult(pointer, part_chain.id, error=error))
         else:

@@ -140,6 +140,7 @@ class Envelope:
 
     labels = None
     missing = 0
+    pointers: tuple[str, ...] = ()
 
     def __init__(self, format: str) -> None:
         if not format or not isinstance(format, str):

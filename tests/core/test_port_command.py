@@ -52,6 +52,14 @@ def test_a_current_document_keeps_its_layout(port, encoding):
     assert (status, out) == (0, '{ "version": 1 }\n')
 
 
+def test_salvage_reports_what_it_leaves_out(port, tmp_path):
+    (tmp_path / "core_porters/note/schema.json").write_text('{"properties": {"n": false}}')
+    assert port('{"version":1,"n":1}', "note", "-")[0] == 1
+    status, out, err = port('{"version":1,"n":1}', "note", "-", "--salvage")
+    assert (status, out) == (0, '{"version":1}\n')
+    assert [(issue["code"], issue["path"]) for issue in remarks(err)] == [("salvage-removed", "/n")]
+
+
 def test_at(port):
     _, out, _ = port('{"id":1,"content":{"name":"a"}}', "note", "-", "--at", "/content")
     assert out == '{"id":1,"content":{"title":"a","version":1}}\n'

@@ -21,6 +21,9 @@ def register(commands: Commands) -> None:
         "--at", metavar="POINTER", default="", type=pointer, help="port only the value there"
     )
     parser.add_argument("--parts", action="store_true", help="port the document's parts too")
+    parser.add_argument(
+        "--salvage", action="store_true", help="leave out the least that makes the document valid"
+    )
     parser.set_defaults(run=run)
 
 
@@ -34,7 +37,8 @@ def run(options: argparse.Namespace) -> int:
     with redirect_stdout(sys.stderr):  # A porter's print() must not end up in the document.
         chain = project.chain(options.domain)
         parts = project.chains if options.parts else None
-        result = chain.port_text(_read(options.file), at=options.at, parts=parts)
+        data = _read(options.file)
+        result = chain.port_text(data, at=options.at, parts=parts, salvage=options.salvage)
     sys.stdout.buffer.write(result.text.rstrip("\r\n").encode() + b"\n")
     remarks = list(_remarks(result, ""))
     for remark in remarks:
