@@ -1,0 +1,100 @@
+"""What a list of draft 7 schemas, all of which must hold, says about one value."""
+
+import re
+from functools import cached_property
+from typing import Any
+
+from ...schemas import Schema
+from ...schemas.patterns import portable_pattern
+from ...schemas.portable import to_portable
+from ..references import targets
+
+Rules = dict[str, Any]
+
+NOTHING: Rules = {"not": {}}
+TYPES = ("string", "integer", "number", "boolean", "object", "array", "null")
+_KEYWORDS_OF_TYPE = {
+    "string": {"minLength", "maxLength", "pattern"},
+    "number": {"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"},
+    "object": {"properties", "patternProperties", "additionalProperties", "required"},
+    "array": {"items", "minItems", "maxItems", "contains"},
+}
+
+
+class DeadEndError(Exception):
+    """No value fits the choices that were made so far."""
+
+
+class Rulebook:
+    """One schema's definitions, and a way to test a value against any part of it."""
+
+    def __init__(self, schema: Schema) -> None:
+        self._schema = schema
+        self.targets = targets(schema.draft7)
+        self._validators: dict[int, tuple[Rules, Any]] = {}
+
+    def allows(self, rules: Rules, value: Any) -> bool:
+        if id(rules) not in self._validators:
+            # The rules are kept too, so that no other object can come to have their id.
+            self._validators[id(rules)] = rules, self._root.evolve(schema=to_portable(rules))
+        return bool(self._validators[id(rules)][1].is_valid(value))
+
+    @cached_property
+    def _root(self) -> Any:
+        from jsonschema import Draft7Validator
+
+        return Draft7Validator(self._schema.portable)
+
+
+def type_of(value: Any) -> str:
+    if isinstance(value, float):
+        return "integer" if value.is_integer() else "number"
+    names = {str: "string", int: "integer", bool: "boolean", dict: "object", list: "array"}
+    return names.get(type(value), "null")
+
+
+def allowed_types(rules: list[Rules]) -> list[str]:
+    allowed = set(TYPES)
+    for rule in rules:
+        named = rule.get("type", TYPES)
+        names = {named} if isinstance(named, str) else set(named)
+        allowed &= names | ({"integer"} if "number" in names else set())
+    return [name for name in TYPES if name in allowed]
+
+
+def intended_types(rules: list[Rules]) -> list[str]:
+    """A schema that has `properties` but no `type` allows any value, but it means an object."""
+    allowed = allowed_types(rules)
+    if len(allowed) < len(TYPES):
+        return allowed
+    keywords = {keyword for rule in rules for keyword in rule}
+    return [name for name, own in _KEYWORDS_OF_TYPE.items() if own & keywords] or allowed
+
+
+def given(rules: list[Rules], keyword: str) -> list[Any]:
+    return [rule[keyword] for rule in rules if keyword in rule]
+
+
+def field_rules(rules: list[Rules], name: str) -> list[Rules]:
+    found = []
+    for rule in rules:
+        patterns = rule.get("patternProperties", {}).items()
+        own = [sub for pattern, sub in patterns if re.search(portable_pattern(pattern), name)]
+        if name in rule.get("properties", ()):
+            own.append(rule["properties"][name])
+        found += own or [_as_rules(rule.get("additionalProperties", True))]
+    return [rule for rule in found if rule]
+
+
+def item_rules(rules: list[Rules], index: int) -> list[Rules]:
+    found = []
+    for rule in rules:
+        items = rule.get("items", {})
+        if isinstance(items, list):
+            items = items[index] if index < len(items) else rule.get("additionalItems", True)
+        found.append(_as_rules(items))
+    return [rule for rule in found if rule]
+
+
+def _as_rules(schema: Rules | bool) -> Rules:
+    return schema if isinstance(schema, dict) else {} if schema else NOTHING
