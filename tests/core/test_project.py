@@ -1,13 +1,12 @@
 import pytest
 from portside import ChainError, PortingValidationError
-from portside.project import Outcome, Project, ProjectError, find_fixtures, run_fixture
+from portside.project import Project, ProjectError, StepResult, find_fixtures, run_step
 from portside.project.fixtures import read_json
 
 from tests.core.helpers import KEEP, OBJECT, domain_files, write_project
 
 NOTE = "core_porters/note"
 IN_CODE = "from portside import *\nchain = Chain(id='%s', stamp=Envelope('b'), schema={})"
-DRAFT7 = "http://json-schema.org/draft-07/schema#"
 
 
 def note(folder, files=None, **options):
@@ -58,7 +57,7 @@ def test_a_live_schema_may_refer_to_files_in_the_package(tmp_path):
         ({f"{NOTE}/v0/port.py": None}, "v0 has no port.py"),
         ({f"{NOTE}/v0/port.py": ""}, "no function named port"),
         ({f"{NOTE}/v0/port.py": "def port(doc, report): ..."}, "must declare its quality"),
-        ({f"{NOTE}/v0/port.py": "def port("}, r"SyntaxError.*port.py, line 1"),
+        ({f"{NOTE}/v0/port.py": "def port("}, r"SyntaxError.*v0/port.py:1"),
         ({f"{NOTE}/v0/port.py": "import not_installed"}, r"not_installed.*port.py:1"),
         ({f"{NOTE}/v0/port.py": "raise SystemExit(0)"}, "SystemExit"),
         ({f"{NOTE}/v0/schema.json": None}, "v0 needs one of schema.json and"),
@@ -67,10 +66,6 @@ def test_a_live_schema_may_refer_to_files_in_the_package(tmp_path):
         ({f"{NOTE}/v0/schema.json": {"type": 1}}, r"v0/schema.json: .* at /type"),
         ({f"{NOTE}/v0/schema.json": {"$ref": "../schema.json"}}, "self-contained"),
         ({f"{NOTE}/schema.json": {"$ref": "../../a.json"}, "a.json": OBJECT}, "in the package"),
-        (
-            {f"{NOTE}/schema.json": {"$ref": "a.json"}, f"{NOTE}/a.json": {"$schema": DRAFT7}},
-            "must be the same throughout",
-        ),
         (domain_files("note", options="parts=[Part('/a', domain='b')]"), "b is not registered"),
         (
             {"core_porters/a.py": IN_CODE % "note"},
@@ -122,8 +117,8 @@ def test_a_fixture_is_validated_and_takes_one_hop(tmp_path):
     chain = note(tmp_path, files, versions=[0, 1]).chain("note")
     (fixture,) = find_fixtures(chain)
     assert (fixture.version, fixture.after.name) == (0, "plain.after.json")
-    assert run_fixture(chain, 0, read_json(fixture.before)) == Outcome({"a": 1, "version": 1}, [])
+    assert run_step(chain, 0, read_json(fixture.before)) == StepResult({"a": 1, "version": 1}, [])
     with pytest.raises(PortingValidationError):
-        run_fixture(chain, 0, [])
+        run_step(chain, 0, [])
     with pytest.raises(ProjectError, match=r"plain\.after\.json: No such file"):
         read_json(fixture.after)

@@ -1,7 +1,9 @@
 import pytest
+from hypothesis import find, settings
 from portside import Chain, Envelope, Field, PortingRefusedError, Schema, Step, porter
 from portside.project import ProjectError
-from portside.testing.generated import find_counterexample
+from portside.project.counterexamples import find_counterexample
+from portside.testing.generated import documents
 
 SESSION = {
     "properties": {
@@ -90,3 +92,10 @@ def test_a_porter_that_never_ends_on_some_documents(monkeypatch):
     found = find_counterexample(chain_of({"type": "integer", "maximum": 9}, port), 0)
     assert found.document < 0
     assert "did not end" in str(found)
+
+
+def test_the_strategy_for_properties_of_your_own_shrinks():
+    strategy = documents(chain_of(Schema(SESSION, jtd=True), lambda doc, _: doc), 0)
+    quick = settings(database=None, derandomize=True)
+    found = find(strategy, lambda doc: any("zoom" in v for v in doc["views"]), settings=quick)
+    assert [sorted(view) for view in found["views"]] == [["id", "zoom"]]

@@ -6,6 +6,7 @@ from typing import Any
 
 from .. import bridge, codec
 from ..project import Project, find_fixtures
+from ..project.runner import run_porters
 from .errors import BundleError
 from .runtime import Runtime
 
@@ -22,7 +23,7 @@ def cases_on_cpython(project: Project) -> list[Case]:
 
     def case(name: str, domain: str, text: str) -> Case:
         job = {"domain": domain, "at": "", "text": text}
-        outcome, ported = bridge.answer(job, text, modules)
+        outcome, ported = run_porters(lambda: bridge.answer(job, text, modules), name)
         return Case(name, job, {**outcome, "text": ported} if ported else outcome)
 
     cases = []

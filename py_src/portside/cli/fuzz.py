@@ -1,8 +1,6 @@
 """`portside fuzz`."""
 
 import argparse
-import sys
-from contextlib import redirect_stdout
 
 from ..project import Project, ProjectError
 from .commands import Commands
@@ -17,19 +15,14 @@ def register(commands: Commands) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    try:
-        from ..testing.generated import find_counterexample
-    except ModuleNotFoundError as error:
-        raise ProjectError(
-            f"{error.name} is missing: run `pip install hypothesis hypothesis-jsonschema`"
-        ) from None
+    from ..project.counterexamples import find_counterexample
+
     if options.examples < 1:
         raise ProjectError("--examples must be at least 1")
     project, status = Project(options.project), 0
     for chain in [project.chain(options.domain)] if options.domain else project.chains.values():
         for version in range(chain.min_supported_version, chain.current_version):
-            with redirect_stdout(sys.stderr):
-                found = find_counterexample(chain, version, options.examples, options.seed)
+            found = find_counterexample(chain, version, options.examples, options.seed)
             print(found or f"{chain.id}: the porter from v{version} passed")
             status |= found is not None
     return status

@@ -4,7 +4,6 @@ import argparse
 import json
 import re
 import sys
-from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -40,8 +39,7 @@ def register(commands: Commands) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    with redirect_stdout(sys.stderr):  # A porter's print() must not end up in the state.
-        text = json.dumps(_state(options), indent=2) + "\n"
+    text = json.dumps(_state(options), indent=2) + "\n"
     if options.out:
         options.out.parent.mkdir(parents=True, exist_ok=True)
         options.out.write_text(text, encoding="ascii")

@@ -1,15 +1,20 @@
-"""A porter project on disk: its domains and their fixtures."""
+"""A porter project on disk: its domains, their fixtures, and the runner that calls porters."""
 
-from .fixtures import Fixture, Outcome, find_fixtures, run_fixture
-from .project import Domain, Project, ProjectError, find_domains
+from .errors import ProjectError
+from .fixtures import Fixture, find_fixtures
+from .project import Domain, Project, find_domains
+from .runner import StepResult, run_step
+
+run_fixture = run_step
 
 __all__ = [
     "Domain",
     "Fixture",
-    "Outcome",
     "Project",
     "ProjectError",
+    "StepResult",
     "find_domains",
     "find_fixtures",
     "run_fixture",
+    "run_step",
 ]

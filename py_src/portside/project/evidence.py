@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from ..schemas import Schema
+from .errors import ProjectError
 from .fixtures import read_json
-from .project import ProjectError
 
 _HEADER = {"format": "portside-sweep-evidence", "version": 1}
 _LOWEST = {"type": "object", "additionalProperties": {"type": ["integer", "null"]}}

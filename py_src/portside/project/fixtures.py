@@ -4,12 +4,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from .. import codec, values
+from .. import codec
 from ..chain import Chain
-from ..errors import InvalidValueError, PortingValidationError
+from ..errors import InvalidValueError, PortingRefusedError
 from ..folders import package_folder
-from ..hop import hop
-from .project import ProjectError
+from ..pointers import ABSENT
+from .errors import ProjectError
+from .runner import run_step
 
 _BEFORE = ".before.json"
 
@@ -33,17 +34,14 @@ class Fixture:
     def issues(self) -> Path:
         return self.folder / f"{self.name}.issues.json"
 
+    @property
+    def refused(self) -> Path:
+        """A fixture that expects a refusal has this file in place of `after`."""
+        return self.folder / f"{self.name}.refused.json"
+
     def stored(self) -> Any:
         """The `before` document as an app of that version would have stored it."""
         return self.chain.stamp.wrap(read_json(self.before), self.version)
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """What belongs in a fixture's `after` and `issues` files."""
-
-    document: Any
-    issues: list[dict[str, Any]]
 
 
 def find_fixtures(chain: Chain) -> list[Fixture]:
@@ -56,12 +54,14 @@ def find_fixtures(chain: Chain) -> list[Fixture]:
     ]
 
 
-def run_fixture(chain: Chain, version: int, before: Any) -> Outcome:
-    """Validate a document of `version` and take it one hop. Raises PortingError."""
-    if violations := chain.schema_of(version).errors(before):
-        raise PortingValidationError(chain.id, chain.stamp.label(version), violations)
-    document, issues = hop(chain, version, values.copy(before))
-    return Outcome(document, [issue.to_json() for issue in issues])
+def recorded_files(fixture: Fixture) -> dict[Path, Any]:
+    """What the porter gives now for each golden file, or ABSENT if that file should not exist."""
+    files = dict.fromkeys((fixture.after, fixture.issues, fixture.refused), ABSENT)
+    try:
+        result = run_step(fixture.chain, fixture.version, read_json(fixture.before), fixture.before)
+    except PortingRefusedError as refusal:
+        return files | {fixture.refused: {"code": refusal.code, "details": refusal.details}}
+    return files | {fixture.after: result.document, fixture.issues: result.issues or ABSENT}
 
 
 def read_json(path: Path) -> Any:

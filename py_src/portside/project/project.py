@@ -3,7 +3,6 @@
 import importlib
 import sys
 import tomllib
-import traceback
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,12 +13,9 @@ from .. import pointers
 from ..chain import Chain
 from ..errors import ChainError
 from ..folders import STEP_FOLDER, package_folder
-
-
-class ProjectError(Exception):
-    """A command cannot run as it was asked to. The message says what to do."""
-
-    exit_status = 2
+from .errors import ProjectError
+from .loading import describe_import_error
+from .runner import captured_output
 
 
 @dataclass(frozen=True)
@@ -81,7 +77,8 @@ class Project:
     @cached_property
     def domains(self) -> dict[str, Domain]:
         self.activate()
-        return find_domains(self.package)
+        with captured_output():
+            return find_domains(self.package)
 
     @cached_property
     def chains(self) -> dict[str, Chain]:
@@ -133,11 +130,7 @@ def _import(name: str) -> Any:
     except ChainError:
         raise
     except (Exception, SystemExit) as error:
-        frame = traceback.extract_tb(error.__traceback__)[-1]
-        where = "" if frame.filename.startswith("<") else f" ({frame.filename}:{frame.lineno})"
-        raise ChainError(
-            f"importing {name} raised {type(error).__name__}: {error}{where}"
-        ) from error
+        raise ChainError(describe_import_error(name, error)) from error
 
 
 def _read_pyproject(path: Path) -> dict[str, Any]:

@@ -11,8 +11,9 @@ from ..chain import Chain
 from ..errors import ChainError
 from ..project import Fixture, Project, ProjectError, find_fixtures
 from ..project.contract import fixture_findings, step_findings
+from ..project.counterexamples import find_counterexample
+from ..project.errors import EndlessPorterError
 from ..project.findings import Finding
-from ..project.time_limit import EndlessPorterError, time_limit
 
 _LOADED = pytest.StashKey[dict[Path, dict[Path, tuple[Chain, list[Fixture]]]]]()
 
@@ -73,17 +74,13 @@ class _DomainTests(pytest.File):
     def _contract(self, name: str, findings: Callable[[], Iterable[Finding]]) -> pytest.Item:
         def faults() -> list[str]:
             try:
-                with time_limit(name):
-                    return [finding.describe(self._project.root) for finding in findings()]
+                return [finding.describe(self._project.root) for finding in findings()]
             except EndlessPorterError as error:
                 return [str(error)]
 
         return _Test.from_parent(self, name=name, faults=faults)
 
     def _generated_faults(self, chain: Chain, version: int) -> list[str]:
-        pytest.importorskip("hypothesis_jsonschema", reason="needs hypothesis-jsonschema")
-        from .generated import find_counterexample
-
         option = self.config.option
         try:
             found = find_counterexample(

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from .. import codec, pointers, values
 from ..chain import Chain
 from ..errors import InvalidValueError, PortingValidationError
-from ..project import Project, ProjectError, find_fixtures, run_fixture
+from ..project import Project, ProjectError, find_fixtures, run_step
 from ..project.fixtures import read_json
 from ..stamps import Field, Stamp
 
@@ -76,7 +76,7 @@ class Drafts:
             raise ProjectError(f"{name} cannot go back to version {number}: use a fixture of that")
         document = read_json(fixture.before)
         for step in range(fixture.version, min(number, chain.current_version)):
-            document = run_fixture(chain, step, document).document
+            document = run_step(chain, step, document, fixture.before).document
         return self.add_document(key, domain, document, number, at=at, wrapper=wrapper)
 
     def storage_state(self, origin: str, base: Any = None) -> dict[str, Any]:

@@ -5,16 +5,17 @@ from pathlib import Path
 from typing import Any
 
 from ...errors import PortingError
-from ...project import Fixture, Project, ProjectError, find_fixtures, run_fixture
+from ...pointers import ABSENT
+from ...project import Fixture, Project, ProjectError, find_fixtures
 from ...project.contract import fixture_findings, step_findings
+from ...project.errors import EndlessPorterError
 from ...project.findings import Finding
-from ...project.fixtures import read_json
-from ...project.time_limit import EndlessPorterError, time_limit
+from ...project.fixtures import recorded_files
 from ..state import fingerprints
 from ..state.comparison import compare
 from ..state.files import write_json
 from ..state.lock import update_lock
-from ..state.snapshot import DomainState, running_porters, take_snapshot
+from ..state.snapshot import DomainState, take_snapshot
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,8 @@ def record(project: Project, domain: str | None = None, base: str | None = None)
             old = comparison.shipped.get(state.id)
             shipped = old.files if old else {}
             for fixture in find_fixtures(state.chain):
-                if f"v{fixture.version}/fixtures/{fixture.after.name}" not in shipped:
+                goldens = (fixture.after.name, fixture.refused.name)
+                if not any(f"v{fixture.version}/fixtures/{name}" in shipped for name in goldens):
                     _record_fixture(fixture, recording)
             recording.findings.extend(_incomplete(state))
             if domain or state.files != shipped:
@@ -45,26 +47,23 @@ def record(project: Project, domain: str | None = None, base: str | None = None)
 
 def golden_files(fixture: Fixture) -> dict[Path, Any]:
     """What the porter gives now, for each of the fixture's files that says something else."""
-    with running_porters(), time_limit(fixture.before):
-        outcome = run_fixture(fixture.chain, fixture.version, read_json(fixture.before))
-    wanted = {fixture.after: outcome.document}
-    if outcome.issues or fixture.issues.exists():
-        wanted[fixture.issues] = outcome.issues
-    return {
-        path: value
-        for path, value in wanted.items()
-        if not path.exists()
-        or fingerprints.of_json(path.read_bytes()) != fingerprints.of_value(value)
-    }
+    files = recorded_files(fixture)
+    return {path: value for path, value in files.items() if not _holds(path, value)}
 
 
 def write_goldens(files: dict[Path, Any]) -> list[Path]:
     for path, value in files.items():
-        if value == [] and path.name.endswith(".issues.json"):
+        if value is ABSENT:
             path.unlink()
         else:
             write_json(path, value)
     return list(files)
+
+
+def _holds(path: Path, value: Any) -> bool:
+    if value is ABSENT or not path.exists():
+        return value is ABSENT and not path.exists()
+    return fingerprints.of_json(path.read_bytes()) == fingerprints.of_value(value)
 
 
 def _record_fixture(fixture: Fixture, recording: Recording) -> None:

@@ -7,25 +7,23 @@ from dataclasses import dataclass
 from ...project import Project, ProjectError, find_fixtures
 from ...project.contract import fixture_findings, step_findings
 from ...project.findings import Finding
-from ...project.time_limit import time_limit
 from ..state import fingerprints
 from ..state.approvals import (
-    APPROVALS_FOLDER,
     Approval,
     approval_paths,
     new_approval_paths,
     read_approval,
 )
 from ..state.comparison import Comparison, compare
+from ..state.earlier import renewed
 from ..state.git import Base
 from ..state.lock import LOCK_NAME, UNVERIFIED, DamagedLockError, lock_entries, read_lock
-from ..state.snapshot import running_porters
 from .drift import export_findings
 from .hash_seeds import hash_seed_findings
 from .layout import layout_findings
 from .purity import Purity
 from .retirements import floor_findings
-from .shipped import shipped_findings, taken_findings
+from .shipped import restore_command, shipped_findings, taken_findings
 from .summary import DomainChange, summarise
 
 _FOLLOWS_FROM_CHANCE = ("golden-differs", "issues-differ", "porter-nondeterministic")
@@ -50,7 +48,7 @@ def check(project: Project, base: str | None = None) -> Verdict:
         findings += shipped_findings(comparison, [r for r in approvals if r.kind == "amendment"])
         findings += floor_findings(comparison, [r for r in approvals if r.kind == "retirement"])
         findings += _step_findings(comparison)
-        findings += export_findings(project, comparison.head)
+        findings += export_findings(comparison)
         # A stale lock is no news beside a finding that explains it, and its fix would mislead.
         explained = {finding.domain for finding in findings}
         findings += (
@@ -72,7 +70,7 @@ def _step_findings(comparison: Comparison) -> list[Finding]:
     states = comparison.head.domains.values()
     fixtures = [f for state in states if state.chain for f in find_fixtures(state.chain)]
     purity = Purity(project)
-    with ThreadPoolExecutor(1) as background, running_porters():
+    with ThreadPoolExecutor(1) as background:
         seeded = background.submit(list, hash_seed_findings(project, fixtures))
         for state in states:
             findings += taken_findings(comparison, state)
@@ -81,8 +79,7 @@ def _step_findings(comparison: Comparison) -> list[Finding]:
                 if state.chain and state.folder:
                     findings += step_findings(state.chain, version, state.folder / f"v{version}")
         for fixture in fixtures:
-            with time_limit(fixture.before):
-                findings += fixture_findings(fixture)
+            findings += fixture_findings(fixture)
     unsteady: list[Finding] = seeded.result()
     folders = {finding.path.parent for finding in unsteady}
     return unsteady + [
@@ -98,7 +95,7 @@ def _read_approvals(comparison: Comparison) -> tuple[list[Approval], list[Findin
         now = fingerprints.of_json(path.read_bytes()) if path.is_file() else None
         if now != fingerprints.of_json(old.read_bytes()):
             message = "a record that the base has was changed or deleted"
-            fix = f"run `git restore --source={comparison.base.commit} -- {APPROVALS_FOLDER}`"
+            fix = f"run {restore_command(comparison, path)}"
             findings.append(Finding("record-changed", None, path, message, fix))
     for path in new_approval_paths(root, comparison.shipped_root):
         try:
@@ -122,7 +119,9 @@ def _lock_findings(comparison: Comparison) -> Iterator[Finding]:
         state, entries = comparison.head.domains.get(id), tables.get(id, {})
         actual = lock_entries(project, state) if state else {}
         wrong = [
-            n for n, v in entries.items() if not v.startswith(UNVERIFIED) and v != actual.get(n)
+            n
+            for n, v in entries.items()
+            if not v.startswith(UNVERIFIED) and renewed(state, n, v) != actual.get(n)
         ]
         wrong += [name for name in shipped.get(id, ()) if name in actual and name not in entries]
         if wrong:
@@ -154,7 +153,10 @@ def _notes(comparison: Comparison) -> Iterator[str]:
         id
         for id, state in comparison.head.domains.items()
         if not state.files.items()
-        <= {(name, value.removeprefix(UNVERIFIED)) for name, value in tables.get(id, {}).items()}
+        <= {
+            (name, renewed(state, name, value.removeprefix(UNVERIFIED)))
+            for name, value in tables.get(id, {}).items()
+        }
     ]
     if behind:
         yield f"the lock lacks the latest fingerprints of {', '.join(behind)}: run `portside lock`"

@@ -4,13 +4,14 @@ import shlex
 from collections.abc import Iterator
 
 from ...errors import ChainError, shorten
-from ...project import Project, ProjectError
+from ...project import ProjectError
 from ...project.findings import Finding
+from ..state.comparison import Comparison
 from ..state.exports import drift, exported_schemas
-from ..state.snapshot import ProjectSnapshot
 
 
-def export_findings(project: Project, head: ProjectSnapshot) -> Iterator[Finding]:
+def export_findings(comparison: Comparison) -> Iterator[Finding]:
+    project, head = comparison.project, comparison.head
     pyproject = project.root / "pyproject.toml"
     try:
         for id, source in exported_schemas(project).items():
@@ -21,7 +22,11 @@ def export_findings(project: Project, head: ProjectSnapshot) -> Iterator[Finding
                 yield Finding("export-unregistered", None, pyproject, message, fix)
             elif state and (changes := drift(state, source)):
                 message = f"the app exports another schema: {'; '.join(changes)}"
-                fix = "mend the app's schema, or take it over with `portside export`"
+                fix = "if the app's schema is right, take it over " + (
+                    f"and draft its step with `portside bump {id}`"
+                    if id in comparison.shipped
+                    else "with `portside export`"
+                )
                 yield Finding("export-drift", id, state.live_path, message, fix)
     except (ProjectError, ChainError) as error:
         fix = "mend the export command, then run `portside check`"

@@ -4,7 +4,6 @@ import hashlib
 import importlib
 import json
 import sys
-from contextlib import redirect_stdout
 from pathlib import Path
 from types import ModuleType
 
@@ -13,14 +12,14 @@ def main() -> None:
     request = json.loads(sys.stdin.buffer.read())
     sys.path[:] = request["path"]
     for step, before in request["jobs"]:
-        with redirect_stdout(sys.stderr):
-            result = _result(Path(request["root"]), step, Path(before))
+        result = _result(Path(request["root"]), step, Path(before))
         print(hashlib.sha256(result.encode()).hexdigest())
 
 
 def _result(root: Path, step: str, before: Path) -> str:
     from portside import Report
-    from portside.project.time_limit import EndlessPorterError, time_limit
+    from portside.project.errors import EndlessPorterError
+    from portside.project.runner import captured_output, run_porters
 
     # A step stands alone, so the packages above it, which would build every chain, stay empty.
     names = step.split(".")
@@ -30,9 +29,9 @@ def _result(root: Path, step: str, before: Path) -> str:
         package.__path__ = [str(root.joinpath(*names[:depth]))]
     report = Report()
     try:
-        port = importlib.import_module(f"{step}.port").port
-        with time_limit(before):
-            document = port(json.loads(before.read_bytes()), report)
+        with captured_output():
+            port = importlib.import_module(f"{step}.port").port
+        document = run_porters(lambda: port(json.loads(before.read_bytes()), report), before)
         return json.dumps([document, [issue.to_json() for issue in report.issues]])
     except EndlessPorterError as error:
         sys.exit(str(error))

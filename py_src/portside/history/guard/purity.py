@@ -12,7 +12,7 @@ from functools import cached_property
 from pathlib import Path
 
 from ...project import Project
-from ...project.findings import Finding
+from ...project.findings import Finding, FindingId
 from ..state.snapshot import DomainState
 
 _PURE = {
@@ -40,7 +40,7 @@ _BUILTINS |= {"__file__", "__builtins__", "__doc__", "__import__"}
 _CLOCK_METHODS = {"now", "utcnow", "today"}
 _ZONE_POSITIONS = {"fromtimestamp": 1, "astimezone": 0}
 
-Fault = tuple[str, int, str]
+Fault = tuple[FindingId, int, str]
 """A finding's id, line and message."""
 
 

@@ -1,15 +1,20 @@
 """What the base has shipped stays as it is, apart from new steps and what a record allows."""
 
-from collections.abc import Iterator
+import os
+import shlex
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
 
 from ...errors import spell
-from ...project.findings import Finding
+from ...project.findings import Finding, FindingId
 from ...stamps import Stamp
 from ..state import fingerprints
 from ..state.approvals import Approval
 from ..state.comparison import Comparison
 from ..state.diff import schema_changes
-from ..state.git import git
+from ..state.earlier import renewed
+from ..state.git import Base, git
 from ..state.snapshot import LIVE, DomainState
 
 _CHANGES_IN_MESSAGE = 5
@@ -19,11 +24,11 @@ def shipped_findings(comparison: Comparison, amendments: list[Approval]) -> Iter
     head = comparison.head
     for id, old in comparison.shipped.items():
         source = comparison.in_head(old.source)
-        restore = f"`git restore --source={comparison.base.commit} -- PATH`"
+        restore = partial(restore_command, comparison)
         if new := head.domains.get(id):
             own = [approval for approval in amendments if approval.fields["domain"] == id]
             yield from _stamp_findings(old, new)
-            yield from _version_findings(old, new, restore)
+            yield from _version_findings(old, new)
             yield from _file_findings(old, new, own, restore)
         elif renamed := [state.id for state in head.domains.values() if state.source == source]:
             message = f"the domain id changed from {id} to {renamed[0]}, which apps do not know"
@@ -31,28 +36,41 @@ def shipped_findings(comparison: Comparison, amendments: list[Approval]) -> Iter
             yield Finding("domain-id-changed", id, source, message, fix)
         elif source not in head.broken:
             message = f"the domain {id} was removed, but users may still have its documents"
-            yield Finding("domain-removed", id, source, message, f"bring it back with {restore}")
+            fix = f"bring it back with {restore(source.parent if old.folder else source)}"
+            yield Finding("domain-removed", id, source, message, fix)
 
 
 def taken_findings(comparison: Comparison, state: DomainState) -> Iterator[Finding]:
     """Whether the base branch has gained another step with the number of this branch's first."""
-    old, base = comparison.shipped.get(state.id), comparison.base
+    old = comparison.shipped.get(state.id)
     if old is None or (name := f"v{old.current}/port.py") not in state.files:
         return
-    for tip in base.tips:
-        blob = f"{tip}:{base.relative(state.path(name))}"
-        theirs = git(base.root, "cat-file", "blob", blob, optional=True)
-        if (
-            theirs
-            and fingerprints.of_python(theirs.encode(errors="surrogateescape")) != state.files[name]
-        ):
+    for tip in comparison.base.tips:
+        if _has_another_step(comparison.base, tip, state, old.current):
             message = f"{tip} already has another step from version {old.current}"
             fix = (
-                f"move your step aside, run `git merge {tip}` and keep theirs, "
-                f"then run `portside bump {state.id}` for the next version"
+                f"merge or rebase on {tip}, and whatever conflicts that leaves, move your step on "
+                f"top of theirs with `portside bump {state.id}`"
             )
             yield Finding("version-taken", state.id, state.path(name), message, fix)
             return
+
+
+def _has_another_step(base: Base, tip: str, state: DomainState, version: int) -> bool:
+    def theirs(name: str) -> bytes:
+        blob = f"{tip}:{base.relative(state.path(name))}"
+        return os.fsencode(git(base.root, "cat-file", "blob", blob, optional=True))
+
+    porter = f"v{version}/port.py"
+    if not (source := theirs(porter)):
+        return False
+    if fingerprints.of_python(source) != state.files[porter]:
+        return True
+    # Two `unchanged` steps have the same porter, and differ only in the schema that they lead to.
+    if state.current > version + 1:
+        return False  # This branch has gone on from the step that both have.
+    their_next = theirs(f"v{version + 1}/{state.live_path.name}") or theirs(LIVE)
+    return fingerprints.of_json(their_next) != fingerprints.of_json(state.live_path.read_bytes())
 
 
 def frozen_files(old: DomainState, version: int) -> dict[str, str]:
@@ -95,14 +113,25 @@ def _stamp_findings(old: DomainState, new: DomainState) -> Iterator[Finding]:
             yield Finding("label-changed", new.id, new.source, message, fix)
 
 
+def restore_command(comparison: Comparison, path: Path) -> str:
+    """With `:/`, git reads the path from the top of the repository, wherever it is run."""
+    place = shlex.quote(f":/{comparison.base.relative(path)}")
+    return f"`git restore --source={comparison.base.commit} -- {place}`"
+
+
 def _shape(stamp: Stamp) -> dict[str, object]:
     return {name: value for name, value in stamp.to_json().items() if name != "labels"}
 
 
-def _version_findings(old: DomainState, new: DomainState, restore: str) -> Iterator[Finding]:
+def _version_findings(old: DomainState, new: DomainState) -> Iterator[Finding]:
     if new.current < old.current:
         message = f"the current version fell from {old.current} to {new.current}"
-        yield Finding("step-removed", new.id, new.source, message, f"restore it with {restore}")
+        fix = (
+            "users have documents of the shipped version, so backing out is a forward step: keep "
+            "the old schema as the live one, and bring the steps back with a new one after them "
+            f"by running `portside bump {new.id}`"
+        )
+        yield Finding("step-removed", new.id, new.source, message, fix)
     elif (
         new.current == old.current and old.live and new.live and old.files[LIVE] != new.files[LIVE]
     ):
@@ -119,13 +148,15 @@ def _version_findings(old: DomainState, new: DomainState, restore: str) -> Itera
 
 
 def _file_findings(
-    old: DomainState, new: DomainState, amendments: list[Approval], restore: str
+    old: DomainState, new: DomainState, amendments: list[Approval], restore: Callable[[Path], str]
 ) -> Iterator[Finding]:
     for version in range(max(old.floor, new.floor), min(old.current + 1, new.current)):
         frozen, is_shipped = frozen_files(old, version), version < old.current
         amend = f"portside amend {new.id} {version}"
         for approval in amendments:
-            if approval.fields["step"] == version and not _apply(approval, frozen, is_shipped):
+            if approval.fields["step"] == version and not _apply(
+                approval, old, new, frozen, is_shipped
+            ):
                 message = "this amendment was made for other files than the base has"
                 yield Finding("amendment-stale", new.id, approval.path, message, f"run `{amend}`")
         for name, (was, now) in changed_files(frozen, new.step_files(version), is_shipped).items():
@@ -134,20 +165,27 @@ def _file_findings(
             message = f"{what} of the shipped step from version {version} {verb}"
             if not is_shipped:
                 message = f"this is not the schema that the base has for version {version}"
+            undo = "delete it" if was is None else f"undo it with {restore(new.path(name))}"
             fix = (
-                f"undo it with {restore} and make the correction in a new step with "
+                f"{undo} and make the correction in a new step with "
                 f"`portside bump {new.id}`, or have this exact change approved with `{amend}`"
             )
             if not is_shipped:
-                fix = f"run `portside bump {new.id}` to freeze it again"
+                fix = f"freeze it again with `portside bump {new.id}`"
             yield Finding(id, new.id, new.path(name), message, fix)
 
 
-def _apply(amendment: Approval, frozen: dict[str, str], is_shipped: bool) -> bool:
+def _apply(
+    amendment: Approval,
+    old: DomainState,
+    new: DomainState,
+    frozen: dict[str, str],
+    is_shipped: bool,
+) -> bool:
     """Make `frozen` what the amendment approves, if it starts from these very files."""
     changes = {
-        name: change
-        for name, change in amendment.fields["changes"].items()
+        name: (renewed(old, name, was), renewed(new, name, now))
+        for name, (was, now) in amendment.fields["changes"].items()
         if "/" in name and _is_guarded(name, frozen, is_shipped)
     }
     if any(frozen.get(name) != was for name, (was, _) in changes.items()):
@@ -158,7 +196,7 @@ def _apply(amendment: Approval, frozen: dict[str, str], is_shipped: bool) -> boo
     return True
 
 
-def _kind_of(name: str) -> tuple[str, str]:
+def _kind_of(name: str) -> tuple[FindingId, str]:
     inside = name.partition("/")[2]
     if inside == LIVE:
         return "frozen-schema-changed", "the frozen schema"

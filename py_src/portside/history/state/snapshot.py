@@ -1,20 +1,18 @@
 """A project's domains as its files have them, even when some of them do not load."""
 
 import importlib
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from ...chain import Chain
 from ...errors import ChainError
 from ...folders import SCHEMA_NAMES, schema_file, step_folders
 from ...project import Project, ProjectError
 from ...project.findings import Finding
+from ...project.loading import load_failure
 from ...project.project import module_names
+from ...project.runner import captured_output
 from ...schemas import Schema
 from . import fingerprints
 
@@ -100,11 +98,11 @@ def take_snapshot(project: Project) -> ProjectSnapshot:
     project.activate()
     for name in module_names(project.package, project.package_folder):
         try:
-            with running_porters():
+            with captured_output():
                 chain = getattr(importlib.import_module(name), "chain", None)
         except (Exception, SystemExit) as error:
             source = _source(project, name)
-            snapshot.broken[source] = _load_failure(name, source, error)
+            snapshot.broken[source] = load_failure(name, source, error)
             continue
         if not isinstance(chain, Chain):
             continue
@@ -122,17 +120,6 @@ def take_snapshot(project: Project) -> ProjectSnapshot:
     return snapshot
 
 
-@contextmanager
-def running_porters() -> Iterator[None]:
-    """Keep their print() out of a report, and leave no bytecode to outlive a quick edit."""
-    previous, sys.dont_write_bytecode = sys.dont_write_bytecode, True
-    try:
-        with redirect_stdout(sys.stderr):
-            yield
-    finally:
-        sys.dont_write_bytecode = previous
-
-
 def read_unloaded(id: str, source: Path, root: Path, floor: int) -> DomainState:
     """What can be known of a domain without importing it. `floor` counts if it has no steps."""
     versions = list(step_folders(source.parent))
@@ -148,17 +135,3 @@ def read_unloaded(id: str, source: Path, root: Path, floor: int) -> DomainState:
 def _source(project: Project, module: str) -> Path:
     path = project.import_root.joinpath(*module.split("."))
     return path / "__init__.py" if path.is_dir() else path.with_suffix(".py")
-
-
-def _load_failure(module: str, source: Path, error: Any) -> Finding:
-    message = str(error)
-    if not isinstance(error, ChainError):
-        message = f"importing {module} raised {type(error).__name__}: {error}"
-    id, first = "chain-invalid", "mend it"
-    if "there is a gap" in message:
-        id, first = "step-gap", "restore the missing step with `git restore`, or renumber a new one"
-    elif "below the floor" in message or "must be named" in message:
-        id, first = "folder-orphaned", "rename or delete the folder, or put the floor back"
-    elif "must be self-contained" in message:
-        id, first = "frozen-schema-reference", "restore the schema that `portside bump` froze"
-    return Finding(id, None, source, message, f"{first}, then run `portside check`")
