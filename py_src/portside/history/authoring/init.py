@@ -2,7 +2,11 @@
 
 import json
 import keyword
+import os
+from importlib import metadata
 from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
 from ...project import ProjectError
 from ..state.approvals import APPROVALS_FOLDER
@@ -51,10 +55,13 @@ jobs:
       run:
         working-directory: PROJECT_FOLDER
     env:
-      # A repository variable with Portside's git URL, pinned: git+https://HOST/PATH.git@COMMIT
-      PORTSIDE_URL: ${{ vars.PORTSIDE_URL }}
+      # Portside's git URL, pinned (git+https://HOST/PATH.git@COMMIT), or a ./path. It is written
+      # here because a pull request from a fork cannot read the repository's variables.
+      PORTSIDE_URL: PORTSIDE_SOURCE
+      # A pull request is checked out as a merge commit, whose first parent is the base branch as
+      # it is now. The event's own base.sha may be older, and would make a shipped step look new.
       BASE: >-
-        ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha
+        ${{ (github.event.pull_request && 'HEAD^1') || github.event.merge_group.base_sha
         || (github.event.created && github.sha) || github.event.before }}
     steps:
       - uses: actions/checkout@v4
@@ -67,7 +74,8 @@ jobs:
         run: |
           case "$PORTSIDE_URL" in
             *://* | ./* | ../*) python -m pip install "$PORTSIDE_URL" . ;;
-            *) echo "::error::Set the variable PORTSIDE_URL to a git URL or a ./path"; exit 1 ;;
+            *) echo "::error::Set PORTSIDE_URL in portside.yml to a git URL or a ./path"
+               exit 1 ;;
           esac
       - name: Check
         run: portside check --base "$BASE" --format github
@@ -101,13 +109,14 @@ def init(folder: Path, package: str = "app_porters") -> Scaffold:
     prefix = git(folder, "rev-parse", "--show-prefix", optional=True).rstrip("\n")
     owned = [f"{package}/", "pyproject.toml", LOCK_NAME, f"{APPROVALS_FOLDER}/"]
     distribution = package.strip("_").replace("_", "-")
+    source = _portside_source(folder)
     files = {
         "pyproject.toml": _PYPROJECT.format(package=package, distribution=distribution),
         f"{package}/__init__.py": '"""The schemas and porters of what the app stores."""\n',
         ".gitignore": "__pycache__/\n.hypothesis/\n",
         ".github/workflows/portside.yml": _WORKFLOW.replace(
             "PROJECT_FOLDER", json.dumps(prefix.rstrip("/") or ".")
-        ),
+        ).replace("PORTSIDE_SOURCE", json.dumps(source)),
         ".github/CODEOWNERS": _CODEOWNERS.format(
             owned="\n".join(
                 f"/{prefix}{name}".replace(" ", "\\ ") + " @your-org/persistence-owners"
@@ -121,6 +130,28 @@ def init(folder: Path, package: str = "app_porters") -> Scaffold:
     advice = [f"{name} exists, so add this to it:\n{files[name]}" for name in kept]
     if prefix:
         advice.append("Move what is in .github to the .github at the top of the repository.")
-    advice.append("Set the repository variable PORTSIDE_URL, and your team in .github/CODEOWNERS.")
+    if not source:
+        advice.append("Set PORTSIDE_URL in .github/workflows/portside.yml to Portside's git URL.")
+    advice.append("Put your team in .github/CODEOWNERS.")
     advice.append("Register what the app stores with `portside new DOMAIN --schema FILE`.")
     return Scaffold([*written, folder / LOCK_NAME], advice)
+
+
+def _portside_source(folder: Path) -> str:
+    """Where this Portside was installed from, if CI can install it from there too."""
+    try:
+        origin = json.loads(metadata.distribution("portside").read_text("direct_url.json") or "{}")
+    except metadata.PackageNotFoundError:
+        return ""
+    url = urlsplit(origin.get("url", ""))
+    if url.scheme == "file":
+        top = git(folder, "rev-parse", "--show-toplevel", optional=True).rstrip("\n")
+        path = Path(url2pathname(url.path)).resolve()
+        if not path.is_relative_to(Path(top or folder).resolve()) or "vcs_info" in origin:
+            return ""
+        return f"./{Path(os.path.relpath(path, folder)).as_posix()}"
+    if "vcs_info" not in origin:
+        return ""
+    if url.scheme != "ssh":  # A user name or a password must not be committed.
+        url = url._replace(netloc=url.netloc.rpartition("@")[2])
+    return f"{origin['vcs_info']['vcs']}+{url.geturl()}@{origin['vcs_info']['commit_id']}"
