@@ -170,6 +170,8 @@ export interface Progress {
 export interface Settings {
   /** Where the bundle's `assets` folder is served. By default, beside index.js. */
   assets: string;
+  /** If `assets` is on another origin: where the page's own origin serves the worker's scripts. */
+  scripts?: string;
   /** Milliseconds without a byte of the runtime arriving before it counts as unavailable. */
   stallTimeout: number;
   /** Milliseconds that a port may take, and half as long again for each million characters. */
