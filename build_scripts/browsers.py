@@ -1,4 +1,4 @@
-"""Install what the end-to-end tests drive, unless it is on PATH: Chromium, Firefox and nginx."""
+"""Install the browsers and the web server that the end-to-end tests drive, unless on PATH."""
 
 import os
 import shutil
@@ -9,6 +9,8 @@ DEBIAN_PACKAGES = {
     "chromium": ("chromium", "chromium-browser", "google-chrome"),
     "firefox-esr": ("firefox-esr", "firefox"),
     "nginx-light": ("nginx", "/usr/sbin/nginx"),
+    "webkit2gtk-driver": ("WebKitWebDriver",),
+    "xvfb": ("Xvfb",),  # WebKitGTK has no headless mode, so it needs a display.
 }
 
 
@@ -22,7 +24,7 @@ def main() -> None:
         install = ["apt-get", "install", "-qq", "--yes", "--no-install-recommends"]
         subprocess.run([*install, "fonts-liberation", *missing], env=environment, check=True)
     elif "chromium" in missing:
-        # The tests that need Firefox or nginx skip, and say so.
+        # The tests that need Firefox, WebKit or nginx skip, and say so.
         subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"], check=True)
 
 
