@@ -58,7 +58,8 @@ def test_exported_and_generated_documents(tmp_path):
         *exports.zod_groups(exports.zod_exports()),
         *exports.pydantic_groups(),
         *generated.schema_groups(500),
-        *generated.unevaluated_groups(100),
+        # In an intersection, TypeScript itself mistakes an undeclared toString for the method.
+        *(g for g in generated.unevaluated_groups(100) if "toString" not in str(g.documents)),
         *generated.jtd_groups(100),
         *quirk_groups(),
         *spelling_groups(),

@@ -106,7 +106,8 @@ class _Writer:
             rules = schema.get("properties", {}).get(name)
             inside = tuple(path[1:] for path in paths if path[0] == name and path[1:])
             text = _union(others) if rules is None else self._type(rules, paths=inside)
-            text = self._short(text) if is_map else text
+            if is_map and len(text) > _LONGEST_REPEATED_TEXT:
+                text = self._alias(text)  # It is written twice, which would double at each level.
             is_optional = name not in required or (name,) in paths
             if is_optional and name in _INHERITED:
                 text = _union([text, f'globalThis.Object["{name}"]'])
@@ -127,13 +128,16 @@ class _Writer:
             return f"{others}[]"
         is_short = most is not None and most <= max(len(items), _LONGEST_TUPLE)
         length = int(most or 0) if is_short else max(len(items), min(least, _LONGEST_TUPLE))
+        # Each long item gets a name, or TypeScript would take some recursive tuples for endless.
+        *items, others = (
+            self._alias(text) if text.endswith(("]", ")", "}")) else text
+            for text in (*items, others)
+        )
         if others != "never":
-            others = self._short(others)
             items += [others] * (length - len(items))
-        # Without labels, TypeScript takes some recursive tuples for endless ones.
-        slots = [f"item{n}{'?' * (n >= least)}: {text}" for n, text in enumerate(items[:length])]
+        slots = [text + "?" * (index >= least) for index, text in enumerate(items[:length])]
         if not is_short and others != "never":
-            slots.append(f"...rest: {others}[]")
+            slots.append(f"...{others}[]")
         return f"[{', '.join(slots)}]"
 
     def _reference(self, reference: str, kinds: Kinds, paths: Paths) -> str:
@@ -144,10 +148,7 @@ class _Writer:
             self._waiting.append((self._named[key], self._targets[reference], *key[1:]))
         return self._named[key]
 
-    def _short(self, text: str) -> str:
-        """A name for a long type that is written twice, or the text would double at each level."""
-        if len(text) <= _LONGEST_REPEATED_TEXT:
-            return text
+    def _alias(self, text: str) -> str:
         name = self._name("Part")
         self._aliases.append(f"type {name} = {text};\n")
         return name
