@@ -77,10 +77,12 @@ def assert_agreement(context, serve, bundle_of):
     return check
 
 
+@pytest.mark.slow
 def test_the_official_suite(assert_agreement):
     assert_agreement("suite", suite()[0])
 
 
+@pytest.mark.slow
 def test_exported_and_generated_schemas(assert_agreement):
     assert_agreement(
         "generated",

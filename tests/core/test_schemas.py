@@ -3,7 +3,7 @@ import json
 import pickle
 
 import pytest
-from portside import ChainError, Schema
+from portside import ChainError, Schema, codec
 
 DRAFT4 = "http://json-schema.org/draft-04/schema#"
 LATEST = "https://json-schema.org/draft/2020-12/schema"
@@ -119,6 +119,10 @@ def test_the_verdict_alone_is_that_of_errors():
     schema = Schema({"maxLength": 1})
     verdicts = [schema.accepts(text) for text in ("a", "ab", "\ud800", "\ud800a")]
     assert verdicts == [True, False, True, False]
+
+
+def test_a_number_that_keeps_its_spelling_is_judged_quickly():
+    assert Schema({"type": "number"})._accepts_quickly(codec.loads("12345678901234567.89"))
 
 
 def test_defaults_are_kept_only_for_drafting():

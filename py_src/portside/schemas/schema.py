@@ -11,7 +11,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from .. import codec
+from .. import codec, values
 from ..errors import ChainError, InvalidValueError, Violation
 from .comparisons import is_multiple
 
@@ -95,7 +95,7 @@ class Schema:
     def _accepts_quickly(self, document: Any) -> bool | None:
         """None if the fast validator cannot read the schema or the document."""
         try:
-            return self._fast_validator(document)
+            return self._fast_validator(values.rounded(document))
         except Exception:  # Such as Rust with a lone surrogate, or Python with deep recursion.
             return None
 
@@ -149,6 +149,6 @@ class _MultipleOf:
 
 def read_schema_file(path: Path, name: str) -> Any:
     try:
-        return codec.loads(codec.decode(path.read_bytes()))
+        return values.rounded(codec.loads(codec.decode(path.read_bytes())))
     except InvalidValueError as error:
         raise ChainError(f"{name} {error.violation.message}") from None
