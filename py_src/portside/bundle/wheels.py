@@ -16,6 +16,7 @@ from .errors import BundleError
 from .validators import precompiled_modules
 
 _PORTSIDE = Path(__file__).parent.parent
+_CORE_FOLDERS = (".", "salvage", "schemas")
 _BUILD_TIME_ONLY = {"__main__", "jtd", "patterns", "portable", "subschemas", "translate"}
 
 
@@ -24,7 +25,7 @@ def core_wheel(*, start_up: bool = False) -> Wheel:
 
     `start_up` adds the hook that shortens the start of our own Pyodide, and fits no other.
     """
-    paths = [*_PORTSIDE.glob("*.py"), *_PORTSIDE.glob("schemas/*.py")]
+    paths = [path for folder in _CORE_FOLDERS for path in (_PORTSIDE / folder).glob("*.py")]
     files = _read([path for path in paths if path.stem not in _BUILD_TIME_ONLY], _PORTSIDE.parent)
     if start_up:
         files |= _read([_PORTSIDE / "bundle/sitecustomize.py"], _PORTSIDE / "bundle")
