@@ -1,5 +1,6 @@
 // The steps of `portside bundle` that need Node. Usage: main.js STEP REQUEST.json ANSWER.json
 import { readFile, writeFile } from "node:fs/promises";
+import process from "node:process"; // The step `run` takes the global away.
 
 const steps: Record<string, () => Promise<(request: never) => unknown>> = {
   compile: async () => (await import("./toolchain.js")).compile,

@@ -4,7 +4,7 @@ import { build } from "esbuild";
 import ts from "typescript";
 
 const shared = { bundle: true, format: "esm", target: "es2022", legalComments: "none" };
-const entries = ["dialog", "react", "zustand", "vite"].map((name) => `src/${name}.ts`);
+const entries = ["dialog", "react", "zustand", "vite", "next"].map((name) => `src/${name}.ts`);
 
 await Promise.all([
   build({
@@ -22,6 +22,13 @@ await Promise.all([
     external: ["node:*", "ws"],
     minify: true,
     legalComments: "eof",
+  }),
+  build({
+    ...shared,
+    entryPoints: ["src/node/thread.ts"],
+    outfile: "built/package/node.cjs",
+    platform: "node",
+    format: "cjs",
   }),
   build({
     ...shared,

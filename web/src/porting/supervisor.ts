@@ -1,7 +1,8 @@
 // The page's side of the worker: started on demand, watched by deadlines, and replaced when hurt.
 import { failure } from "../errors.js";
 import type { Failure, Progress, Settings } from "../types.js";
-import type { Job, Message, Refusal, Reply } from "../worker/protocol.js";
+import type { Job, Message, PythonWorker, Refusal, Reply } from "../worker/protocol.js";
+import { createSpawn } from "./spawn.js";
 
 export type Port = (job: Job) => Promise<Reply>;
 
@@ -17,23 +18,26 @@ export function createRuntime(
   report: (progress: Progress) => void,
 ): Port {
   const waiting: Waiting[] = [];
-  let worker: Worker | undefined;
+  const spawn = createSpawn(workerFile, settings);
+  let worker: PythonWorker | undefined;
   let timer: ReturnType<typeof setTimeout>;
   let running = false;
   let suspect = false;
 
   function deadline(milliseconds: number, expire: () => void): void {
     clearTimeout(timer);
-    // In two halves, so that a page that slept through the first hears from the worker in time.
+    // Wait in two halves, so that a page that slept through the first hears from the worker in time.
     const after = (then: () => void) => {
       timer = setTimeout(then, Math.min(milliseconds / 2, 2 ** 30));
+      // With no job waiting, Node must be free to exit.
+      if (!waiting.length) timer.unref?.();
     };
     after(() => after(expire));
   }
 
   function stop(): void {
     clearTimeout(timer);
-    worker?.terminate();
+    worker?.stop();
     worker = undefined;
     running = suspect = false;
     for (const entry of waiting) entry.sent = false;
@@ -83,15 +87,12 @@ export function createRuntime(
     }
   }
 
-  function start(): Worker {
-    const base = new URL(settings.assets.replace(/\/?$/, "/"), globalThis.document?.baseURI);
-    const started = new Worker(new URL(workerFile, base), { type: "module" });
-    started.onmessage = ({ data }) => started === worker && receive(data);
-    started.onerror = (event) => {
-      event.preventDefault();
-      if (started === worker)
-        (running ? crashed : unavailable)(event.message || "no worker script");
-    };
+  function start(): PythonWorker {
+    // A worker that has been replaced may still be heard from.
+    const started: PythonWorker = spawn({
+      onmessage: (message) => started === worker && receive(message),
+      onerror: (reason) => started === worker && (running ? crashed : unavailable)(reason),
+    });
     return started;
   }
 
@@ -100,7 +101,7 @@ export function createRuntime(
     if (!fresh.length) return;
     try {
       worker ??= start();
-      worker.postMessage(fresh.map(({ job }) => job));
+      worker.send(fresh.map(({ job }) => job));
     } catch (error) {
       unavailable(`${error}`);
       return;

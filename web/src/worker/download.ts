@@ -1,20 +1,30 @@
 // Fetch assets side by side, with progress, and refuse any that is not the one that was bundled.
 import { sha256 } from "@noble/hashes/sha2.js";
 import type { Progress } from "../types.js";
-import type { Asset } from "./python.js";
+import type { Asset } from "./manifest.js";
 
 const REPORT_MILLISECONDS = 50;
+const ELSEWHERE = ". Check the network, the CORS headers of that origin, and `connect-src`";
 // Taken now, because `fetch` is later replaced by one that hands these downloads to Pyodide.
 const fetchFromNetwork = fetch.bind(globalThis);
 
-export function createDownloader(report: (progress: Progress) => void) {
+export function createDownloader(assets: string, report: (progress: Progress) => void) {
   const downloads = new Map<string, Promise<Uint8Array<ArrayBuffer>>>();
   const progress = { loaded: 0, total: 0 };
   let reportedAt = 0;
   let streamed: Promise<WebAssembly.Module | undefined>;
 
   async function receive(asset: Asset, cache: RequestCache) {
-    const response = await fetchFromNetwork(new URL(asset.file, import.meta.url), { cache });
+    const response = await fetchFromNetwork(new URL(asset.file, assets), { cache }).catch(
+      (error) => {
+        // A browser gives the same bare error for all three causes.
+        const hint =
+          assets.startsWith(`${location.origin}/`) || location.protocol === "file:"
+            ? ""
+            : ELSEWHERE;
+        throw new Error(error.message + hint);
+      },
+    );
     if (!response.ok || !response.body) throw new Error(`HTTP status ${response.status}`);
     if (asset.file.endsWith(".wasm")) {
       // Compiled as it arrives. It runs only once its hash is checked.

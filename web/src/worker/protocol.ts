@@ -6,6 +6,8 @@ export interface Job {
   at: string;
   /** The domain and pointer of each part to port. */
   parts?: [string, string][];
+  /** Remove what makes the document invalid, and report each removal as an issue. */
+  salvage?: boolean;
 }
 
 export interface Success {
@@ -37,3 +39,21 @@ export type Message =
   | { reply: Reply }
   | { crashed: string }
   | { unavailable: string };
+
+/** What the page sends. `assets` is the address of their folder, which may be on another origin. */
+export interface Batch {
+  assets: string;
+  jobs: Job[];
+}
+
+/** A web worker or a Node thread, as the supervisor sees it. */
+export interface PythonWorker {
+  send(jobs: Job[]): void;
+  stop(): void;
+}
+
+export interface Listeners {
+  onmessage(message: Message): void;
+  /** The worker's script did not load, or it threw. */
+  onerror(reason: string): void;
+}
