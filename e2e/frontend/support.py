@@ -19,6 +19,10 @@ MODULES = ROOT / "web/node_modules"
 PATIENCE = 90_000
 """Milliseconds for Python to start, on a machine that is busy with other tests."""
 
+OPEN_NOTES = """
+    const draft = await createStore({ domain: "notes" }).open("notes");
+    document.body.textContent = draft.error?.message ?? draft.document.state.notes[0].text;
+"""
 _HOUSE_RULES = "def shout(text):\n    return text.upper()\n"
 
 
@@ -36,6 +40,10 @@ def write_lab(folder):
             from portside import porter
             @porter(quality="lossless")
             def port(doc, report):
+                while "endless" in doc["state"]:
+                    pass
+                if "print" in doc["state"]:
+                    print("A porter may print.")
                 doc["state"]["title"] = doc["state"]["title"].strip()
                 return doc
         """,
@@ -85,8 +93,32 @@ def run(*command, cwd, **options):
     return done.stdout
 
 
-def run_module(source, cwd):
-    return run("node", "--input-type=module", "--eval", source, cwd=cwd)
+def run_module(source, cwd, **options):
+    return run("node", "--input-type=module", "--eval", source, cwd=cwd, **options)
+
+
+@contextmanager
+def serving(command, cwd, environment):
+    """Runs Vite's or Next's server, and gives the address that it prints."""
+    with subprocess.Popen(
+        command,
+        cwd=cwd,
+        env={**environment, "NO_COLOR": "1"},
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+    ) as server:
+        try:
+            found = (re.search(rb"Local: +(\S+)", line) for line in server.stdout)
+            yield next(filter(None, found))[1].decode()
+        finally:
+            server.terminate()
+
+
+def assert_fit_for_browsers(scripts, app):
+    """A build's scripts hold none of the bundle's Node code, and no path of this machine."""
+    built = "".join(path.read_text() for path in scripts)
+    assert "portside" in built
+    assert [word for word in ("worker_threads", '"node:', str(app)) if word in built] == []
 
 
 def recipe(page, heading, language):

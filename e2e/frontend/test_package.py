@@ -1,23 +1,19 @@
-"""The bundle as an npm package, under webpack, and on a plain web server."""
+"""The bundle as an npm package, and under webpack."""
 
 import json
-import os
 import shutil
-import socket
-import subprocess
 import tarfile
-import time
-from contextlib import suppress
-from pathlib import Path
 
-import pytest
-
-from e2e.frontend.support import MODULES, recipe, run, run_module, shows, until
-
-OPEN_NOTES = """
-    const draft = await createStore({ domain: "notes" }).open("notes");
-    document.body.textContent = draft.error?.message ?? draft.document.state.notes[0].text;
-"""
+from e2e.frontend.support import (
+    MODULES,
+    OPEN_NOTES,
+    assert_fit_for_browsers,
+    recipe,
+    run,
+    run_module,
+    shows,
+    until,
+)
 
 
 def test_publint_finds_nothing(app):
@@ -66,66 +62,14 @@ def test_the_webpack_recipe(app, serve, open_tab, portside_drafts):
         });
     """
     assert json.loads(run_module(build, app)) == []
-    built = (app / "dist/main.js").read_text()
-    assert "file:" not in built and app.name not in built
+    assert "file:" not in (app / "dist/main.js").read_text()
+    assert_fit_for_browsers(app.glob("dist/*.js"), app)
     for path in (app / "porters/assets").iterdir():
         assert (app / "dist/portside" / path.name).read_bytes() == path.read_bytes()
 
     (app / "index.html").write_text('<!doctype html><script defer src="dist/main.js"></script>')
     portside_drafts.add_fixture("notes", "notes", "v0/typical")
     shows(open_tab(serve({"/sub/": app}).url + "/sub/").locator("body"), "Buy milk")
-
-
-@pytest.fixture
-def nginx(tmp_path):
-    """`nginx(lines)` serves tmp_path with the stock MIME types, and gives its address."""
-    program = shutil.which("nginx", path=f"{os.environ['PATH']}{os.pathsep}/usr/sbin")
-    if not program or not Path("/etc/nginx/mime.types").is_file():
-        pytest.skip("nginx is not installed")
-    servers = []
-
-    def start(lines):
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            address = probe.getsockname()
-        kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
-        (tmp_path / "nginx.conf").write_text(
-            f"""daemon off; master_process off; pid {tmp_path}/pid; error_log stderr; events {{}}
-            http {{
-              include /etc/nginx/mime.types; default_type application/octet-stream; access_log off;
-              {" ".join(f"{kind}_temp_path {tmp_path}/{kind};" for kind in kinds)}
-              server {{ listen 127.0.0.1:{address[1]}; root {tmp_path}; {lines} }}
-            }}"""
-        )
-        servers.append(subprocess.Popen([program, "-c", tmp_path / "nginx.conf"]))
-        while servers[-1].poll() is None:
-            with suppress(ConnectionError), socket.create_connection(address):
-                return f"http://127.0.0.1:{address[1]}"
-            time.sleep(0.02)
-        pytest.fail("nginx did not start")
-
-    yield start
-    for server in servers:
-        server.terminate()
-        server.wait()
-
-
-@pytest.mark.parametrize("tuned", [False, True], ids=["stock", "the docs' settings"])
-def test_a_plain_script_under_a_sub_path_behind_nginx(
-    tmp_path, lab, nginx, open_tab, portside_drafts, tuned
-):
-    shutil.copytree(lab, tmp_path / "team/app/porters")
-    (tmp_path / "team/app/index.html").write_text(
-        '<!doctype html><body><script type="module">'
-        f'import {{ createStore }} from "./porters/index.js"; {OPEN_NOTES}</script>'
-    )
-    url = nginx(recipe("bundle.md", "Hosting", "nginx") if tuned else "") + "/team/app/"
-    portside_drafts.add_fixture("notes", "notes", "v0/typical")
-    page = open_tab(url)
-    shows(page.locator("body"), "Buy milk")
-    if tuned:
-        wasm = next(lab.glob("assets/*.wasm")).name
-        headers = page.request.head(f"{url}porters/assets/{wasm}").headers
-        assert headers["content-encoding"] == "gzip" and "immutable" in headers["cache-control"]
 
 
 def test_pure_compiled_and_supplied_dependencies_run_in_the_browser(lab, site, open_tab):

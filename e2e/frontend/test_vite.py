@@ -1,7 +1,6 @@
 """examples/react-notes, under Vite's dev server and as a production build."""
 
 import os
-import re
 import shutil
 import subprocess
 import sys
@@ -16,6 +15,7 @@ from e2e.frontend.support import (
     PATIENCE,
     make_app,
     run,
+    serving,
     shows,
     stored,
     texts,
@@ -24,6 +24,7 @@ from e2e.frontend.support import (
 
 VITE = MODULES / ".bin/vite"
 ACTIVATED = {**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+DEV = [VITE, "--host=127.0.0.1", "--port=0", "--base=/sub/"]
 FIRST_PORTER = "notes_porters/notes/v0/port.py"
 
 
@@ -36,16 +37,8 @@ def example(tmp_path, bundle_of):
 
 @pytest.fixture
 def dev_server(example):
-    command = [VITE, "--host=127.0.0.1", "--port=0", "--base=/sub/"]
-    environment = {**ACTIVATED, "NO_COLOR": "1"}
-    with subprocess.Popen(
-        command, cwd=example, env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE
-    ) as server:
-        try:
-            found = (re.search(rb"Local: +(\S+)", line) for line in server.stdout)
-            yield next(filter(None, found))[1].decode()
-        finally:
-            server.terminate()
+    with serving(DEV, example, ACTIVATED) as url:
+        yield url
 
 
 def notes(page):
@@ -73,6 +66,32 @@ def runtime_files(bundle):
     return {name for name in names if not name.startswith(("notes_porters-", "worker-"))}
 
 
+def assert_blocked(page, words, example):
+    """The overlay shows, also after a reload, and the bundle from before the fault is not used."""
+    for _ in range(2):
+        expect(page.locator("vite-error-overlay")).to_contain_text(words, timeout=PATIENCE)
+        page.reload()
+    worker = next(example.glob("porters/assets/worker-*.js")).name
+    for path in ("porters/index.js", f"@portside/notes-porters/{worker}"):
+        assert page.request.get(page.url + path).status >= 500
+    assert stored(page)["version"] == 0
+
+
+@pytest.mark.slow
+def test_a_porter_that_is_broken_at_start_shows_the_overlay_with_its_step(
+    example, open_tab, portside_drafts
+):
+    edit(example / FIRST_PORTER, "def port(", "def port((")
+    portside_drafts.add_fixture("notes", "notes", "v0/typical")
+    with serving(DEV, example, ACTIVATED) as url:
+        page = open_tab(url)
+        assert_blocked(page, "v0/port.py", example)
+        edit(example / FIRST_PORTER, "def port((", "def port(")
+        shows(notes(page), ["Buy milk", "Water the ferns"])
+        expect(page.locator("vite-error-overlay")).to_have_count(0)
+
+
+@pytest.mark.slow
 def test_the_dev_server_serves_the_assets_and_rebundles_after_an_edit(
     example, dev_server, open_tab, portside_drafts
 ):
@@ -84,9 +103,10 @@ def test_the_dev_server_serves_the_assets_and_rebundles_after_an_edit(
     before = runtime_files(example / "porters")
     edit(example / FIRST_PORTER, '"text": text}', '"text": txt}')
     expect(page.locator("vite-error-overlay")).to_contain_text("NameError", timeout=PATIENCE)
+    portside_drafts.add_fixture("notes", "notes", "v0/typical")
+    assert_blocked(open_tab(dev_server), "NameError", example)
     with page.expect_event("load", timeout=PATIENCE):
         edit(example / FIRST_PORTER, '"text": txt}', '"text": text.upper()}')
-    portside_drafts.add_fixture("notes", "notes", "v0/typical")
     shows(notes(open_tab(dev_server)), ["BUY MILK", "WATER THE FERNS"])
     assert runtime_files(example / "porters") == before
 
