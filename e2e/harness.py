@@ -55,6 +55,8 @@ class Site:
     def __init__(self, mounts, csp=CSP):
         self.mounts = dict(mounts)
         self.csp = csp
+        self.headers = {}
+        """Sent with every response."""
         self.requests = []
         self.intercept = lambda handler, path: False
         """Called first for each request. It returns True if it has answered."""
@@ -106,7 +108,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_header("Content-Length", str(length))
         if self.server.site.csp:  # On the worker's response too, or it would not apply there.
             self.send_header("Content-Security-Policy", self.server.site.csp)
-        for name, value in dict(headers).items():
+        for name, value in (self.server.site.headers | dict(headers)).items():
             self.send_header(name, value)
         self.end_headers()
 
