@@ -8,7 +8,7 @@ interface Request {
   sources: string;
   /** Stands for the worker's name, which is known later. */
   worker: string;
-  domains: { id: string; definition: object; schema: object; typeSchema: object }[];
+  domains: { id: string; definition: object; schema: object; types: string }[];
 }
 
 const EXPORTED = [

@@ -5,12 +5,11 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from .. import pointers
 from ..chain import Chain
 from ..project import Project
-from ..stamps import Field
 from .cache import cached, digest
 from .node import Node
+from .typescript import document_types
 
 FORMAT = {"format": "portside-bundle", "version": 1}
 _WORKER = "PORTSIDE_WORKER_FILE"
@@ -71,7 +70,7 @@ def _describe(chain: Chain) -> dict[str, Any]:
         "id": chain.id,
         "definition": definition,
         "schema": chain.schema.portable,
-        "typeSchema": _with_optional_stamp(chain),
+        "types": document_types(chain),
     }
 
 
@@ -81,14 +80,3 @@ def _unchanged_from(chain: Chain) -> int:
     while version > chain.min_supported_version and chain.step(version - 1).is_unchanged:
         version -= 1
     return version
-
-
-def _with_optional_stamp(chain: Chain) -> dict[str, Any]:
-    """`save` writes the stamp, so the app's documents need not have it."""
-    root: dict[str, Any] = json.loads(json.dumps(chain.schema.draft7))
-    for pointer in chain.stamp.pointers if isinstance(chain.stamp, Field) else ():
-        *parents, name = pointers.split(pointer)
-        holder = pointers.get(root, [word for parent in parents for word in ("properties", parent)])
-        if isinstance(holder, dict) and name in holder.get("required", ()):
-            holder["required"].remove(name)
-    return root
