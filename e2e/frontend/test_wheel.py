@@ -9,8 +9,8 @@ import pytest
 from packaging.requirements import Requirement
 from portside.bundle.archives import unpack
 from portside.bundle.dependencies import Downloader
-from portside.bundle.node import Node
 from portside.bundle.toolchain import Toolchain
+from portside.project.node import Node
 
 from e2e.frontend.support import EXAMPLE, recipe, run, run_module
 

@@ -11,9 +11,9 @@ import pytest
 from portside import Chain, Field, Schema, Step, porter, unchanged
 from portside.bundle import bundle
 from portside.bundle.archives import unpack
-from portside.bundle.cache import cache_root
 from portside.bundle.package import _describe
 from portside.project import Project
+from portside.project.cache import cache_root
 
 from tests.bundle.helpers import PRIVATE, contents, write_memo
 
@@ -100,6 +100,18 @@ def test_a_rebuild_keeps_the_runtime_and_all_that_is_not_ours(tmp_path, built, o
             "python/memo_porters",
         }
     assert contents(tmp_path / "node_modules/memo-porters")["index.js"] == after["index.js"]
+
+
+def test_a_bundle_of_the_first_release_is_replaced_whole(tmp_path, built, portside):
+    files = ["assets/worker-0123456789ab.js", "index.js", "package.json", "pyodide-lock.json"]
+    out = tmp_path / "out"
+    (out / "assets").mkdir(parents=True)
+    for name in files:
+        (out / name).touch()
+    record = {"format": "portside-bundle", "version": 1, "package": "memo_porters", "files": files}
+    (out / "package.json").write_text(json.dumps({"portside": record, "files": files}))
+    assert portside("bundle", "--project", built.parent, "--out", out)[0] == 0
+    assert contents(out) == contents(built)
 
 
 @pytest.mark.parametrize(

@@ -9,8 +9,8 @@ from typing import TypedDict
 
 from filelock import FileLock
 
-from .cache import cache_root
-from .node import Node, Progress
+from ..project.cache import cache_root
+from ..project.node import Node, Progress
 
 ENCODINGS = (".br", ".gz")
 _SLOW_TO_COMPRESS = 2**20

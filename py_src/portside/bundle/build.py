@@ -8,10 +8,10 @@ from pathlib import Path
 from packaging.requirements import Requirement
 
 from ..project import Project, ProjectError
+from ..project.node import Node, Progress
 from .archives import Wheel, read_wheel
 from .assets import Assets
 from .dependencies import WHEELS_FOLDER, Downloader, project_requirements
-from .node import Node, Progress
 from .output import replacing
 from .package import build_client, write_package
 from .runtime import Runtime

@@ -16,9 +16,9 @@ from packaging.utils import InvalidWheelFilename, canonicalize_name, parse_wheel
 from packaging.version import Version
 
 from ..project import Project
-from .cache import cache_root, cached, digest
+from ..project.cache import cache_root, cached, digest
+from ..project.node import Progress
 from .errors import BundleError
-from .node import Progress
 
 WHEELS_FOLDER = "wheels"
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from ..chain import Chain
 from ..project import Project
-from .cache import cached, digest
-from .node import Node
+from ..project.cache import cached, digest
+from ..project.node import Node
 from .typescript import document_types
 
 FORMAT = {"format": "portside-bundle", "version": 1}

@@ -8,10 +8,11 @@ from typing import Any
 from packaging.utils import canonicalize_name
 
 from ..bridge import EXTRAS
+from ..project.cache import cached, digest
+from ..project.node import Node, NodeError
 from .archives import Wheel, pack, unpack
 from .assets import Asset, Assets
-from .cache import cached, digest
-from .node import Node
+from .errors import BundleError
 from .toolchain import Toolchain
 
 # In every lean start, so that a porter that comes to use one leaves the runtime's files alone.
@@ -92,7 +93,10 @@ class Runtime:
             "jobs": jobs,
             "imports": imports,
         }
-        answer = self._node.run("run", request, "running the bundle", _SECONDS_FOR_FIXTURES)
+        try:
+            answer = self._node.run("run", request, "running the bundle", _SECONDS_FOR_FIXTURES)
+        except NodeError as error:  # The cause is in the porters, such as an import that fails.
+            raise BundleError(str(error)) from None
         loaded = {str(file).partition(".zip/")[2] for file in answer["files"]}
         return answer["replies"], loaded & self._stdlib.keys()
 

@@ -5,11 +5,11 @@ import zipfile
 from collections.abc import Sequence
 from pathlib import Path
 
+from ..project.cache import cache_root, cached, digest
+from ..project.node import Node, Progress
 from .archives import Wheel, pack, read_wheel, unpack
-from .cache import cache_root, cached, digest
 from .dependencies import Downloader, Target
 from .errors import BundleError
-from .node import Node, Progress
 
 _TOOLS = (
     "pyodide-build==0.39.2",

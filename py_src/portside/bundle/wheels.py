@@ -9,8 +9,8 @@ from packaging.version import InvalidVersion, Version
 
 from ..folders import STEP_FOLDER
 from ..project import Project
+from ..project.cache import digest
 from .archives import Files, Wheel, make_wheel, pack
-from .cache import digest
 from .dependencies import project_requirements
 from .errors import BundleError
 from .validators import precompiled_modules

@@ -9,13 +9,19 @@ from pathlib import Path
 from typing import Any
 
 from .cache import cache_root, cached, digest
-from .errors import BundleError
+from .errors import ProjectError
 
 Progress = Callable[[str], None]
 
 _OLDEST_NODE = 20
-_PACKAGED = Path(__file__).parent / "web"
+_PACKAGED = Path(__file__).parents[1] / "bundle/web"
 _WEB = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).parents[3] / "web"
+
+
+class NodeError(ProjectError):
+    """Node.js is missing, or a step that it runs has failed."""
+
+    exit_status = 1
 
 
 class Node:
@@ -24,7 +30,7 @@ class Node:
         self._node = _find("node")
         version = _run([self._node, "--version"], "asking Node for its version").strip()
         if int(version.lstrip("v").partition(".")[0]) < _OLDEST_NODE:
-            raise BundleError(f"bundling needs Node.js {_OLDEST_NODE} or later, not {version}")
+            raise NodeError(f"this command needs Node.js {_OLDEST_NODE} or later, not {version}")
         tools = cached(cache_root() / f"npm-{digest(_npm_pins())}", self._install)
         self.pyodide = tools / "node_modules" / "pyodide"
         files = sorted(path for name in ("src", "tools") for path in (_WEB / name).rglob("*.*"))
@@ -64,9 +70,9 @@ def _npm_pins() -> str:
 def _find(program: str) -> str:
     if path := shutil.which(program):
         return path
-    raise BundleError(
-        f"bundling needs Node.js {_OLDEST_NODE} or later with npm, and there is no `{program}` on "
-        "PATH. Install it from https://nodejs.org. No other command needs it"
+    raise NodeError(
+        f"this command needs Node.js {_OLDEST_NODE} or later with npm, and there is no "
+        f"`{program}` on PATH. Install it from https://nodejs.org"
     )
 
 
@@ -78,8 +84,8 @@ def _run(
             command, cwd=cwd, timeout=timeout, stdin=subprocess.DEVNULL, capture_output=True
         )
     except subprocess.TimeoutExpired:
-        raise BundleError(f"{doing} did not finish in {timeout:.0f} s") from None
+        raise NodeError(f"{doing} did not finish in {timeout:.0f} s") from None
     if done.returncode:
         last_lines = done.stderr.decode(errors="replace").strip().splitlines()[-12:]
-        raise BundleError("\n".join([f"{doing} failed:", *(line[:300] for line in last_lines)]))
+        raise NodeError("\n".join([f"{doing} failed:", *(line[:300] for line in last_lines)]))
     return done.stdout.decode(errors="replace")
