@@ -1,6 +1,7 @@
 """Today's store reaches every text that 0.1.0 left in a browser."""
 
 import json
+import re
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -9,7 +10,7 @@ from e2e.released.storage import everything_stored, fill
 from tests.released.sample import SAMPLE
 
 STORED = json.loads((SAMPLE / "browser/storage.json").read_bytes())
-TAKEN_AT = datetime.fromtimestamp(STORED["takenAt"] / 1000, UTC)
+UNSAVED = json.loads((SAMPLE / "browser/unsaved.json").read_bytes())
 COLOUR_DROPPED = {
     "severity": "warning",
     "code": "colour-dropped",
@@ -59,10 +60,11 @@ def use_storage(tab, storage, key):
 def return_after(context, new_tab):
     """Opens a tab on the sample, with the page's clock that many days after it was taken."""
 
-    def open_tab(days):
-        context.clock.set_system_time(TAKEN_AT + timedelta(days=days))
+    def open_tab(days, sample=STORED):
+        taken_at = datetime.fromtimestamp(sample["takenAt"] / 1000, UTC)
+        context.clock.set_system_time(taken_at + timedelta(days=days))
         tab = new_tab()
-        fill(tab, STORED)
+        fill(tab, sample)
         return tab
 
     return open_tab
@@ -75,10 +77,7 @@ def tab(return_after):
 
 def test_every_draft_is_listed_with_its_conflicts(tab):
     listed = {
-        draft["key"].split("~copy-")[0] + " (copy)" * ("~copy-" in draft["key"]): (
-            draft["state"],
-            draft["conflicts"],
-        )
+        re.sub("~copy-.*", " (copy)", draft["key"]): (draft["state"], draft["conflicts"])
         for draft in tab.run("drafts.list()")
     }
     plain = ["lossless", "lossy", "part", "pending", "seen", "separate", "separate (copy)"]
@@ -141,6 +140,23 @@ def test_a_stale_save_is_offered_until_the_user_settles_it(tab, key, text):
     tab.run("async () => { await drafts.restore(draft.conflicts[0]) }")
     opened = tab.open(key)
     assert (opened["document"], opened["conflicts"]) == (current(text), [])
+
+
+def test_the_last_of_several_pending_saves_is_finished(return_after):
+    opened = return_after(days=1, sample=UNSAVED).open("note-burst")
+    assert (opened["document"], opened["conflicts"]) == (current("Last"), [])
+
+
+def test_a_pending_save_over_a_part_that_was_not_ported_yet_keeps_the_original(return_after):
+    tab = return_after(days=1, sample=UNSAVED)
+    assert tab.open("note-part")["document"]["widgets"] == []
+    assert tab.copies("note-part") == [("original", UNSAVED["localStorage"]["note-part"])]
+
+
+def test_an_edit_that_the_zustand_adapter_set_aside_is_offered(return_after):
+    opened = return_after(days=1, sample=UNSAVED).open("note-zustand")
+    assert opened["document"]["state"] == {"title": "Stored"}
+    assert documents(opened["conflicts"]) == [{"state": {"title": "Typed while loading"}}]
 
 
 def test_a_copy_that_was_opened_separately_is_still_a_draft(tab):

@@ -25,7 +25,7 @@ def test_the_sample_has_not_changed():
     for name, path in sorted(files.items()):
         if path.is_file():
             digest.update(name.encode() + path.read_bytes())
-    assert digest.hexdigest() == "f16a1a05bb23902ffaf29bb687b505d6fbc2fbe1c75b84969f3d55f07492f482"
+    assert digest.hexdigest() == "794314e8b0e610143845982c0d109c200f4904421e09f7699a1d37c0b87fba26"
 
 
 def test_check_passes_on_the_project_and_changes_nothing(project):
