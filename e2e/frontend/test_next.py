@@ -46,7 +46,9 @@ def next_app(app, portside_drafts):
     root = os.path.commonpath([app, MODULES])
     config = {"basePath": "/sub", "turbopack": {"root": root}}
     text = recipe("frameworks.md", "Next.js", "js")
-    (app / "next.config.ts").write_text(f"const nextConfig = {json.dumps(config)};\n{text}")
+    (app / "next.config.ts").write_text(
+        f"const nextConfig: import('next').NextConfig = {json.dumps(config)};\n{text}"
+    )
     (app / "app").mkdir()
     (app / "app/layout.jsx").write_text(LAYOUT)
     (app / "app/page.jsx").write_text(PAGE)

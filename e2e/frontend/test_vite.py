@@ -14,6 +14,7 @@ from e2e.frontend.support import (
     MODULES,
     PATIENCE,
     make_app,
+    recipe,
     run,
     serving,
     shows,
@@ -147,6 +148,18 @@ def test_a_prebuilt_bundle_needs_no_python(example, serve, open_tab, portside_dr
     run(VITE, "build", "--ssr=src/notes.ts", "--outDir=server", cwd=example)
     assert [path.name for path in (example / "server").rglob("*")] == ["notes.js"]
     run("node", "server/notes.js", cwd=example)
+
+
+@pytest.mark.slow
+def test_vitest_runs_the_porters_as_they_are_now(example):
+    old = example / "notes_porters/notes/v0/fixtures/typical.before.json"
+    shutil.copy(old, example / "old-notes.json")
+    (example / "recipe.test.js").write_text(recipe("frameworks.md", "Node and Vitest", "js"))
+    command = [MODULES / ".bin/vitest", "run", "--environment=jsdom", "--testTimeout=120000"]
+    run(*command, cwd=example, env=ACTIVATED)
+    edit(example / FIRST_PORTER, "def port(", "def port((")
+    done = subprocess.run(command, cwd=example, env=ACTIVATED, capture_output=True, text=True)
+    assert done.returncode == 1 and "v0/port.py" in done.stderr
 
 
 def test_a_build_that_cannot_rebundle_fails_and_says_why(example):

@@ -1,5 +1,13 @@
 // The bundle's next.js: it makes a Next.js app serve the assets of the bundle that it is in.
-import { copyFileSync, mkdirSync, readdirSync, rmSync, watch, writeFileSync } from "node:fs";
+import {
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  rmSync,
+  watch,
+  writeFileSync,
+} from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { readBundle } from "./adapters/bundle.js";
@@ -33,12 +41,19 @@ export default function withPortside<Config extends object>(
       // An inner `withPortside`, of another bundle, has already put its assets there.
       if (!compiler?.define?.PORTSIDE_ASSETS) removeStale(target);
       publish(target);
-      // A rebuild writes index.js after the assets that it names.
-      if (inDevelopment) watch(folder, (_, file) => file === "index.js" && publish(target)).unref();
+      if (inDevelopment) onRebuild(() => publish(target));
     }
     const define = { ...compiler?.define, PORTSIDE_ASSETS: `${basePath}/portside/` };
     return { ...config, compiler: { ...compiler, define } };
   };
+}
+
+function onRebuild(listener: () => void): void {
+  // A rebuild writes index.js after the assets that it names.
+  const watcher = watch(folder, (_, file) => {
+    if (file === "index.js" && existsSync(join(folder, file))) listener();
+  });
+  watcher.unref();
 }
 
 function appFolder(root: string): string {
