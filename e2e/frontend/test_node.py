@@ -58,13 +58,14 @@ def test_an_endless_porter_is_stopped_and_the_next_draft_ports(app):
 @pytest.mark.parametrize(
     ("pattern", "content", "words"),
     [
-        ("lab_porters-*.whl", b"?", "not the file that was bundled"),
-        ("*.wasm", None, "ENOENT"),
-        ("worker-*.js", None, "Cannot find module"),
+        ("assets/lab_porters-*.whl", b"?", "not the file that was bundled"),
+        ("assets/*.wasm", None, "ENOENT"),
+        ("assets/worker-*.js", None, "Cannot find module"),
+        ("node.cjs", None, "must stay unbundled"),
     ],
 )
 def test_a_damaged_bundle_is_named(app, pattern, content, words):
-    (path,) = app.glob(f"porters/assets/{pattern}")
+    (path,) = app.glob(f"porters/{pattern}")
     path.write_bytes(content) if content else path.unlink()
     script = """
         const { status, error } = await portText("notes", old);

@@ -1,5 +1,5 @@
 // Start the worker script: in a web worker, or under Node in a thread.
-import type { spawn as spawnThread } from "../node/thread.js";
+import type * as NodeModule from "../node/thread.js";
 import type { Settings } from "../types.js";
 import type { Listeners, PythonWorker } from "../worker/protocol.js";
 
@@ -22,10 +22,7 @@ export function createSpawn(workerFile: string, settings: Settings): Spawn {
     const node = globalThis.process as (NodeJS.Process & { type?: string }) | undefined;
     // An Electron page has Node's `process` too, but it is a browser.
     if (node?.getBuiltinModule && node.type !== "renderer") {
-      // webpack drops the branch in which it would write a path of the build machine.
-      const here = typeof __webpack_public_path__ === "string" ? "" : import.meta.url;
-      const load = node.getBuiltinModule("module").createRequire(here);
-      return (load("./node.cjs").spawn as typeof spawnThread)(workerFile, listeners);
+      return loadNodeModule(node).spawn(workerFile, listeners);
     }
 
     try {
@@ -50,6 +47,16 @@ export function createSpawn(workerFile: string, settings: Settings): Spawn {
       stop: () => worker.terminate(),
     };
   };
+}
+
+function loadNodeModule(node: NodeJS.Process): typeof NodeModule {
+  // webpack drops the branch in which it would write a path of the build machine.
+  const here = typeof __webpack_public_path__ === "string" ? "" : import.meta.url;
+  try {
+    return node.getBuiltinModule("module").createRequire(here)("./node.cjs");
+  } catch {
+    throw new Error("in Node, index.js must stay unbundled, beside node.cjs");
+  }
 }
 
 function folder(address: string): URL {
