@@ -12,7 +12,7 @@ TOO_OLD = '{"version":1}'
 FIND = """() => {
     window.shown = (selector) => [...document.body.children]
         .flatMap((host) => [...(host.shadowRoot?.querySelectorAll(selector) ?? [])])
-        .filter((element) => element.checkVisibility());
+        .filter((element) => element.checkVisibility({ visibilityProperty: true }));
     window.button = (label) => shown("button").find((each) => each.textContent === label);
 }"""
 
