@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import pkgutil
 import sys
 from contextlib import redirect_stdout, suppress
@@ -38,6 +39,11 @@ def register(commands: Commands) -> None:
         help="where the document is (default: doc in SQL, else the whole record)",
     )
     add("--database", metavar="NAME", help="for Cosmos DB and MongoDB")
+    add(
+        "--pattern",
+        metavar="GLOB",
+        help="a folder's files (default: *.json; **/ enters subfolders)",
+    )
     add("--at", metavar="POINTER", default="", type=pointer, help="port only the value there")
     action = parser.add_mutually_exclusive_group().add_argument
     action("--write", action="store_true", help="port the records, and keep their originals")
@@ -46,6 +52,7 @@ def register(commands: Commands) -> None:
     add("--hook", metavar="MODULE:NAME", help="a function that sees, edits or refuses each write")
     add("--policy", metavar="MODULE:NAME", help="a Policy, whose passed-by records are left alone")
     add("--evidence", metavar="FILE", type=Path, help="default with --write: under sweeps/")
+    add("--time-limit", metavar="SECONDS", type=seconds, help="for one record (default: 10)")
     add("--format", choices=("text", "json"), default="text")
     where = parser.add_mutually_exclusive_group().add_argument
     where("--workers", metavar="N", type=count, help="processes (default: one for each core)")
@@ -59,12 +66,19 @@ def count(text: str) -> int:
     return int(text)
 
 
+def seconds(text: str) -> float:
+    if not float(text) > 0:
+        raise ValueError(text)
+    return float(text)
+
+
 def run(options: argparse.Namespace) -> int:
     from ..server import Documents, Policy, StoreError, forget, open_store
 
     project = Project(options.project)
     output = _Output(sys.stdout, options.format == "json")
-    names = {name: getattr(options, name) for name in ("table", "key", "column", "database")}
+    about_the_store = "table", "key", "column", "database", "pattern"
+    names = {name: getattr(options, name) for name in about_the_store}
     try:
         # A porter's print() must not end up in the report.
         with redirect_stdout(sys.stderr), open_store(options.store, **names) as store:
@@ -94,6 +108,7 @@ def _sweep(
     from tqdm import tqdm
 
     from ..server import sweep
+    from ..server.sweeping.watch import TIME_LIMIT
     from ..server.sweeping.workers import all_cores
 
     if options.evidence and (options.evidence.is_dir() or not options.evidence.parent.is_dir()):
@@ -113,12 +128,15 @@ def _sweep(
             write=options.write,
             workers=options.workers or all_cores(),
             scheduler=options.scheduler,
+            time_limit=options.time_limit or TIME_LIMIT,
             on_failure=on_failure,
             on_progress=on_progress,
         )
     output.finish(summary.to_json(), list(summary.lines()))
     if summary.stopped:
         print(f"portside: the sweep did not finish: {summary.stopped}", file=sys.stderr)
+    if summary.stopped and not summary.evidence.records and os.path.isdir(options.store):
+        print("portside: --pattern chooses a folder's files (default: *.json)", file=sys.stderr)
     if options.evidence or options.write:
         path = options.evidence or _evidence_file(project, options.domain, summary.evidence.run_id)
         path.parent.mkdir(exist_ok=True)
@@ -132,6 +150,7 @@ def _undo(
 ) -> int:
     from ..project.evidence import Evidence
     from ..server import undo
+    from ..server.sweeping.runs import Runs
 
     undone = undo(documents, options.undo or None, on_failure=output.failure)
     lines = [
@@ -148,7 +167,10 @@ def _undo(
                     path.unlink()
                     lines.append(f"  deleted {path}")
     output.finish(vars(undone), lines)
-    return int(undone.failed > 0)
+    if not undone.ok and not undone.failed:
+        kept = ", ".join(Runs(documents).ids())
+        print(f"portside: nothing was restored. Originals are kept of: {kept}", file=sys.stderr)
+    return 0 if undone.ok else 1
 
 
 def _evidence_file(project: Project, domain: str, run_id: str) -> Path:

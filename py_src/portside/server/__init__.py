@@ -2,6 +2,7 @@
 
 from .documents import Documents, Opened
 from .legacy import retain_legacy
+from .originals import Copy
 from .policy import Change, PassBy, Policy, Reset
 from .scopes import Collection, MigrationError, Scope
 from .stores.address import open_store
@@ -19,6 +20,7 @@ __all__ = [
     "Change",
     "Collection",
     "ConflictError",
+    "Copy",
     "Documents",
     "Failure",
     "FolderStore",

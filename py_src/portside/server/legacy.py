@@ -2,7 +2,7 @@
 
 import uuid
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypedDict
 
 from . import own_records
@@ -48,9 +48,8 @@ def retain_legacy(
     # The source is named last, so that an attempt that was cut short is never read.
     attempt = uuid.uuid4().hex
     for project, rows in by_project.items():
-        for start in range(0, len(rows), _ROWS_IN_A_RECORD):
-            text = own_records.dumps("legacy-rows", rows=rows[start : start + _ROWS_IN_A_RECORD])
-            own.create(f"legacy.{attempt}.{project}.{start:012}", text)
+        for number, text in enumerate(_texts(rows, own.largest_text)):
+            own.create(f"legacy.{attempt}.{project}.{number:012}", text)
     text = own_records.dumps(
         "legacy", source=source, schema=version, attempt=attempt, owner_field=owner_field
     )
@@ -70,6 +69,15 @@ def read_legacy(own: Store, source: str, project: str, owner: str) -> LegacySour
         if _as_name(row.get(retained["owner_field"])) in (None, owner)
     ]
     return {"version": retained["schema"], "records": records}
+
+
+def _texts(rows: list[dict[str, Any]], limit: int | None) -> Iterator[str]:
+    def write(some: Sequence[dict[str, Any]]) -> str:
+        return own_records.dumps("legacy-rows", rows=some)
+
+    for start in range(0, len(rows), _ROWS_IN_A_RECORD):
+        for _, text in own_records.fitting(rows[start : start + _ROWS_IN_A_RECORD], write, limit):
+            yield text
 
 
 def _source_key(source: str) -> str:

@@ -1,12 +1,12 @@
 """Where an app has its say: a policy decides about documents, and a hook sees each write."""
 
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from .. import codec, values
-from ..errors import PortingError
+from ..errors import PortingError, PortingValidationError
 from ..issues import Issue
 from ..results import PartResult, Result
 from .stores.store import Fields
@@ -26,17 +26,25 @@ class Reset:
     reason: str
 
 
-class Policy:
-    """Override what you need. It runs on current documents too."""
+Decision = PassBy | Reset | None
 
-    def before(self, stored: Any, fields: Fields) -> PassBy | Reset | None:
+
+class Policy:
+    """Override what you need, with plain or async methods. It runs on current documents too."""
+
+    def before(self, stored: Any, fields: Fields) -> Decision | Awaitable[Decision]:
         """Decide from the stored JSON, which is of any version and has not been validated."""
         return None
 
-    def after(self, document: Any) -> None:
+    def after(self, document: Any) -> Awaitable[None] | None:
         """Check a current document before it is written or used. Raise PortingRefusedError."""
+        return None
 
-    def on_error(self, error: PortingError) -> PassBy | Reset | None:
+    def should_salvage(self, error: PortingValidationError) -> bool | Awaitable[bool]:
+        """Whether to remove what makes a stored document invalid, and port the rest."""
+        return False
+
+    def on_error(self, error: PortingError) -> Decision | Awaitable[Decision]:
         """Decide about a document that cannot be ported. None lets the error through."""
         return None
 
@@ -69,14 +77,14 @@ class Change:
 Hook = Callable[[Change], object]
 
 
-def all_parts(result: Result, path: str = "") -> Iterator[tuple[str, PartResult]]:
+def all_parts(parts: Iterable[PartResult], path: str = "") -> Iterator[tuple[str, PartResult]]:
     """Each part with its full path, and the parts inside it."""
-    for part in result.parts:
+    for part in parts:
         yield path + part.path, part
         if part.result and part.result.parts:
-            yield from all_parts(part.result, path + part.path)
+            yield from all_parts(part.result.parts, path + part.path)
 
 
 def all_issues(result: Result) -> tuple[Issue, ...]:
-    inner = (part.result.issues for _, part in all_parts(result) if part.result)
+    inner = (part.result.issues for _, part in all_parts(result.parts) if part.result)
     return (*result.issues, *(issue for issues in inner for issue in issues))

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from .errors import StoreError
-from .folder import FolderStore
+from .folder import PATTERN, FolderStore
 from .store import Store
 
 _FORMS = (
@@ -20,11 +20,12 @@ def open_store(
     key: str | None = None,
     column: str | None = None,
     database: str | None = None,
+    pattern: str | None = None,
 ) -> Store:
     """`table` also names a collection or container, and `column` a field. Nothing is created."""
     if address.startswith("env:"):
         name = address.removeprefix("env:")
-        if not name.isidentifier():  # Not quoted: the shell may have put a password there.
+        if not name.isidentifier():  # It is not quoted, as the shell may have put a password here.
             raise StoreError("env: takes the name of a variable, without a $")
         address = os.environ.get(name, "")
         if not address:
@@ -33,25 +34,25 @@ def open_store(
     if scheme in ("sqlite", "postgresql", "postgres"):
         from .sql import SqlStore
 
-        _refuse("a SQL store", database=database)
+        _refuse("a SQL store", database=database, pattern=pattern)
         return SqlStore(address, _needed(table, "--table"), key or "id", column or "doc")
     if scheme == "mongodb":
         from .mongo import MongoStore
 
-        _refuse("MongoDB, whose key is _id", key=None if key == "_id" else key)
+        _refuse("MongoDB, whose key is _id", key=None if key == "_id" else key, pattern=pattern)
         return MongoStore(address, _needed(table, "--collection"), column, database=database)
     if "AccountEndpoint=" in address:
         from .cosmos import CosmosStore
 
-        _refuse("Cosmos DB, whose key is id", key=None if key == "id" else key)
+        _refuse("Cosmos DB, whose key is id", key=None if key == "id" else key, pattern=pattern)
         names = _needed(database, "--database"), _needed(table, "--container")
         return CosmosStore(address, *names, column)
     if address and os.path.isdir(address):
         _refuse("a folder", table=table, key=key, column=column, database=database)
-        return FolderStore(address)
+        return FolderStore(address, pattern=pattern or PATTERN)
     if os.path.isfile(address):
         raise StoreError(f"{address} is a file. For SQLite, write sqlite:///{Path(address)}")
-    if scheme or set(address) & set("=@"):  # Not quoted, as it may hold a password.
+    if scheme or set(address) & set("=@"):  # It is not quoted, as it may hold a password.
         raise StoreError(f"that is not the address of a store, which is {_FORMS}")
     raise StoreError(f"there is no folder {address!r}. A store is {_FORMS}")
 

@@ -15,6 +15,10 @@ class RejectedError(StoreError):
     """The store would not take this one record, and may take others."""
 
 
+class NotKeptError(StoreError):
+    """An original could not be kept, so its record was not written. `__cause__` says why."""
+
+
 class ConflictError(StoreError):
     """The record was edited or deleted since it was read. Nothing was written."""
 

@@ -10,7 +10,7 @@ from typing import Any
 from ... import codec
 from ..legacy import retain_legacy
 from .errors import ConflictError
-from .store import Fields, Record, Store
+from .store import Content, Fields, Record, Store
 
 
 class MemoryStore(Store):
@@ -36,10 +36,11 @@ class MemoryStore(Store):
         with self._guard:
             return None if key in self._records else self._put(key, text, fields or {})
 
-    def replace(self, record: Record, text: str | bytes, fields: Fields | None = None) -> Record:
+    def replace(self, record: Record, text: Content, fields: Fields | None = None) -> Record:
         with self._guard:
             stored = self._unchanged(record)
-            return self._put(record.key, text, stored.fields if fields is None else fields)
+            fields = stored.fields if fields is None else fields
+            return self._put(record.key, self.text_of(text), fields)
 
     def delete(self, record: Record) -> None:
         with self._guard:

@@ -2,16 +2,15 @@
 
 import base64
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from copy import copy
-from functools import cached_property
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from functools import cached_property, partial
 from typing import Any
 
 from .credentials import describe, split_url
 from .errors import ConflictError, RejectedError, StoreError, needs_extra
-from .objects import ObjectStore
-from .store import Fields, Record, Store, Unreadable
+from .objects import ObjectStore, SharedClient
+from .store import Content, Fields, Record, Unreadable
 
 with needs_extra("mongo"):
     import bson
@@ -19,6 +18,7 @@ with needs_extra("mongo"):
     from bson.raw_bson import RawBSONDocument
     from pymongo import errors
     from pymongo.collection import Collection
+    from pymongo.common import validate
 
     from . import extended_json
 
@@ -26,13 +26,14 @@ _OPTIONS: bson.CodecOptions[dict[str, Any]] = bson.CodecOptions(
     datetime_conversion=bson.DatetimeConversion.DATETIME_AUTO
 )
 _RAW = _OPTIONS.with_options(document_class=RawBSONDocument)
-_EXACT = {"locale": "simple"}  # A collection's own collation may take an edit for no change.
+_LARGEST_RECORD = 16 * 2**20
 
 
 class MongoStore(ObjectStore):
     """The document is in `field`, or is the whole record without its `_id`."""
 
     _system_fields = ("_id",)
+    largest_text = 15 * 2**20
 
     def __init__(
         self,
@@ -43,27 +44,36 @@ class MongoStore(ObjectStore):
         database: str | None = None,
         create: bool = False,
     ) -> None:
-        self._url, self._database = url, database
-        self._address, self._secrets = split_url(url)
+        self._database = database
+        self._address, self._secrets, *_ = split_url(url, _is_option)
         location = f"{self._address.rstrip('/')}/{database}" if database else self._address
-        super().__init__(location, collection, field, create)
-
-    @cached_property
-    def _live_client(self) -> "pymongo.MongoClient[Any]":
-        return pymongo.MongoClient(self._url)
+        client = SharedClient(partial(pymongo.MongoClient, url))
+        super().__init__(client, location, collection, field, create)
 
     @contextmanager
     def _records(self) -> Iterator["Collection[Any]"]:
         try:
-            # From the primary, or a lagging replica would make every write a conflict.
+            # Reads go to the primary, because a lagging replica would make every write a conflict.
             primary = pymongo.ReadPreference.PRIMARY
-            database = self._live_client.get_database(self._database, _RAW, primary)
+            database = self._client.get().get_database(self._database, _RAW, primary)
             yield database[self._collection]
+        except errors.BulkWriteError as error:
+            refused = error.details["writeErrors"]
+            kind = RejectedError if refused else StoreError
+            reason = (refused or error.details["writeConcernErrors"])[0]["errmsg"]
+            raise kind(describe(Exception(reason), self._secrets)) from None
         except (errors.WriteError, bson.errors.BSONError, OverflowError, UnicodeError) as error:
             reason = str(error).partition(", full error")[0]  # The rest quotes the record.
             raise RejectedError(describe(Exception(reason), self._secrets)) from None
         except (errors.PyMongoError, ValueError) as error:
             raise StoreError(f"{self._address}: {describe(error, self._secrets)}") from None
+
+    @cached_property
+    def _live_has_collation(self) -> bool:
+        with self._records() as records:
+            # This form of the question needs only the right to read.
+            index = next(iter(records.list_indexes()), {})
+        return "collation" in index
 
     def create(self, key: Any, text: str, fields: Fields | None = None) -> Record | None:
         with self._records() as records:
@@ -71,22 +81,30 @@ class MongoStore(ObjectStore):
             try:
                 records.insert_one(item)
             except errors.DuplicateKeyError as error:
-                # Or else it broke another unique index.
+                # The same error says that the record broke another unique index.
                 if "_id" in (error.details or {}).get("keyPattern", ()) or self.read(key):
                     return None
                 raise
         return self._decode(item)
 
-    def replace(self, record: Record, text: str | bytes, fields: Fields | None = None) -> Record:
+    def add(self, texts: Mapping[str, str]) -> None:
         with self._records() as records:
-            item = _encode(self._item(bson.decode(record.token.raw, _OPTIONS), text, fields))
-            if not records.replace_one(_unchanged(record), item, collation=_EXACT).matched_count:
+            records.insert_many(self._item({"_id": key}, texts[key], None) for key in texts)
+
+    def replace(self, record: Record, text: Content, fields: Fields | None = None) -> Record:
+        with self._records() as records:
+            item = _encode(self._item(_decode(record.token), text, fields))
+            condition, collation, variables = self._unchanged(record, len(item.raw))
+            write = pymongo.ReplaceOne(condition, item, collation=collation)
+            if not records.bulk_write([write], let=variables).matched_count:
                 raise ConflictError(record.key)
         return self._decode(item)
 
     def delete(self, record: Record) -> None:
         with self._records() as records:
-            if not records.delete_one(_unchanged(record), collation=_EXACT).deleted_count:
+            condition, collation, variables = self._unchanged(record, 0)
+            write = pymongo.DeleteOne(condition, collation=collation)
+            if not records.bulk_write([write], let=variables).deleted_count:
                 raise ConflictError(record.key)
 
     def count(self) -> int:
@@ -96,10 +114,11 @@ class MongoStore(ObjectStore):
             return records.estimated_document_count()
 
     def places(self) -> Iterator[Any]:
-        # One cursor, as a condition on `_id` would match keys of only one type.
-        with self._records() as records:
-            for item in records.find({}, {"_id": 1}, sort=[("_id", 1)], batch_size=1000):
-                yield bson.decode(item.raw, _OPTIONS)["_id"]
+        # This is one cursor, because a condition on `_id` would match keys of only one type.
+        return self._ids(sort=[("_id", 1)], batch_size=1000)
+
+    def census(self) -> Iterator[Any]:
+        return self._ids(batch_size=100_000)
 
     def read(self, key: Any) -> Record | None:
         with self._records() as records:
@@ -112,16 +131,7 @@ class MongoStore(ObjectStore):
                 yield self._decode(item)
 
     def keys(self, prefix: str) -> list[str]:
-        with self._records() as records:
-            found = records.find({"_id": {"$regex": f"^{re.escape(prefix)}"}}, {"_id": 1})
-            return sorted(item["_id"] for item in found)
-
-    def sibling(self, name: str) -> Store:
-        sibling = copy(self)
-        with self._records():
-            sibling._live_client = self._live_client
-        sibling._describe(f"portside_{name}", "doc")
-        return sibling
+        return sorted(self._ids({"_id": {"$regex": f"^{re.escape(prefix)}"}}))
 
     def exists(self) -> bool:
         with self._records() as records:
@@ -141,15 +151,46 @@ class MongoStore(ObjectStore):
     def unpack(self, text: str | bytes) -> Any:
         return bson.decode(base64.b64decode(text), _OPTIONS)
 
+    def _freeze(self, value: Any) -> dict[str, Any]:
+        return {"bson": bson.encode({"value": value})}
+
+    def _thaw(self, content: dict[str, Any]) -> Any:
+        value = RawBSONDocument(content["bson"], _RAW)["value"]
+        return dict(value) if self.field is None else value
+
     def _to_json(self, value: Any) -> Any:
         return extended_json.to_json(value)
 
     def _from_json(self, value: Any, previous: Any) -> Any:
         return extended_json.from_json(value, previous)
 
+    def _ids(self, condition: dict[str, Any] | None = None, **options: Any) -> Iterator[Any]:
+        with self._records() as records:
+            for item in records.find(condition, {"_id": 1}, **options):
+                yield _decode(item)["_id"]
+
+    def _unchanged(self, record: Record, beside: int) -> tuple[dict[str, Any], Any, Any]:
+        """The condition, collation and variables of a write that sends `beside` more bytes.
+
+        There is no revision to compare, so the server compares the whole record.
+        """
+        read: Any = {"$literal": record.token}
+        variables, collation = None, None
+        if self._live_has_collation or len(record.token.raw) + beside > _LARGEST_RECORD // 2:
+            # A variable does not count towards the size limit of the statement.
+            read, variables = "$$read", {"read": read}
+        same = [{"$eq": ["$$ROOT", read]}]
+        if self._live_has_collation:
+            # Only the collection's collation can use its index. It may take "A" for "a", but a
+            # hash tells them apart.
+            same.append({"$eq": [{"$toHashedIndexKey": each} for each in ("$$ROOT", read)]})
+        else:
+            collation = {"locale": "simple"}
+        return {"_id": {"$eq": record.key}, "$expr": {"$and": same}}, collation, variables
+
     def _decode(self, raw: RawBSONDocument) -> Record:
         try:
-            item = bson.decode(raw.raw, _OPTIONS)
+            item = _decode(raw)
         except bson.errors.InvalidBSON:
             lenient = _OPTIONS.with_options(unicode_decode_error_handler="replace")
             key = bson.decode(raw.raw, lenient)["_id"]
@@ -158,9 +199,27 @@ class MongoStore(ObjectStore):
 
 
 def _encode(item: dict[str, Any]) -> RawBSONDocument:
-    return RawBSONDocument(bson.encode(item), _RAW)
+    data = bson.encode(item)
+    if len(data) > _LARGEST_RECORD:
+        raise RejectedError("the record would be larger than MongoDB's limit of 16 MiB")
+    return RawBSONDocument(data, _RAW)
 
 
-def _unchanged(record: Record) -> dict[str, Any]:
-    """There is no revision to compare, so the server compares the whole record."""
-    return {"_id": {"$eq": record.key}, "$expr": {"$eq": ["$$ROOT", {"$literal": record.token}]}}
+def _decode(raw: RawBSONDocument) -> Any:
+    # The driver turns any object with `$ref` and `$id` into a DBRef, which reorders its keys.
+    return _inflate(raw) if b"$ref\0" in bytes(raw.raw) else bson.decode(raw.raw, _OPTIONS)
+
+
+def _inflate(value: Any) -> Any:
+    if isinstance(value, RawBSONDocument):
+        return {name: _inflate(item) for name, item in value.items()}
+    return list(map(_inflate, value)) if isinstance(value, list) else value
+
+
+def _is_option(name: str, value: str) -> bool:
+    with suppress(TypeError, ValueError):  # The driver itself reports a wrong value.
+        try:
+            validate(name, value)
+        except errors.ConfigurationError:
+            return False
+    return True

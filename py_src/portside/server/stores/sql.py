@@ -1,21 +1,36 @@
 """A table in SQLite or PostgreSQL. A write locks its rows, compares them, and only then updates."""
 
 import json
-from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, suppress
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, closing, suppress
 from copy import copy
 from functools import cached_property
 from typing import Any
 
-import sqlalchemy as sa
-
-from .databases import NotUtf8, open_database
-from .errors import ConflictError, RejectedError, StoreError, spell_key
-from .sql_table import Table, locate, raw
-from .store import Fields, Record, Store, Unreadable, Write, changed_fields
+from ... import codec
+from ...exact import read_float
+from .database import Connection, Database, NotUtf8
+from .errors import ConflictError, NotKeptError, RejectedError, StoreError, spell_key
+from .sql_table import Table
+from .sqlite import Sqlite
+from .store import (
+    Content,
+    Fields,
+    Keep,
+    Record,
+    Store,
+    Unreadable,
+    Write,
+    WriteResult,
+    changed_fields,
+    weight,
+)
 
 _PLACES_AT_ONCE = 5000
 _CHARACTERS_AT_ONCE = 4 * 2**20
+_NO_TEXT = {type(None): "is NULL, not JSON text", NotUtf8: "is not UTF-8 text"}
+_NOT_ONE_ROW = "the update did not change exactly one row, so it was rolled back"
 
 
 class SqlStore(Store):
@@ -30,7 +45,7 @@ class SqlStore(Store):
         *,
         create: bool = False,
     ) -> None:
-        self._database = open_database(url)
+        self._database = _open_database(url)
         self._describe(table, key, column)
         if create:
             self._database.ensure()
@@ -44,110 +59,132 @@ class SqlStore(Store):
     @cached_property
     def _live_table(self) -> Table:
         with self._database.connect() as connection:
-            return Table(connection, *self._names)
+            return Table(self._database, connection, *self._names)
 
     @property
     def keeps_text(self) -> bool:  # type: ignore[override]
         return not self._live_table.is_jsonb
 
     def read(self, key: Any) -> Record | None:
-        with self._database.connect() as connection:
-            return self._read(connection, key)
+        return self._read(key, True)
 
     def create(self, key: Any, text: str, fields: Fields | None = None) -> Record | None:
-        table = self._live_table
-        body = text.encode() if table.is_binary else text
-        values = {table.key: raw(key), table.column: raw(body), **self._values(fields or {})}
+        table, values = self._live_table, self._values(fields or {})
+        row = [self._key_parameter(key), text.encode() if table.is_binary else text]
         try:
             with self._database.connect(write=True) as connection:
-                if self._read(connection, key):
+                if self._read(key, False):
                     return None
-                connection.execute(sa.insert(table.table).values(values))
-                return self._read(connection, key)
+                connection.execute(table.insert(values), [*row, *values.values()])
+                return self.read(key)
         except RejectedError:
             if self.read(key):  # PostgreSQL cannot lock a row that is not there yet.
                 return None
             raise
 
-    def replace(self, record: Record, text: str | bytes, fields: Fields | None = None) -> Record:
-        statement = self._live_table.select_rows(True)
+    def add(self, texts: Mapping[str, str]) -> None:
+        insert = self._live_table.insert()
         with self._database.connect(write=True) as connection:
-            if self._write(connection, [Write(record, text, fields)]) != [True]:
-                raise ConflictError(record.key)
-            rows = connection.execute(statement, {"portside_rows": [record.place[0]]})
-            return self._record(rows.one())
+            connection.cursor().executemany(insert, texts.items())
 
-    def replace_many(self, writes: Sequence[Write]) -> list[ConflictError | RejectedError | None]:
+    def replace(self, record: Record, text: Content, fields: Fields | None = None) -> Record:
+        (result,) = self.replace_many([Write(record, text, fields)])
+        if not isinstance(result, Record):
+            raise result
+        return result
+
+    def replace_many(self, writes: Sequence[Write], keep: Keep | None = None) -> list[WriteResult]:
+        """One transaction holds the writes and their originals, so neither is stored alone."""
         try:
             with self._database.connect(write=True) as connection:
-                written = self._write(connection, writes)
-        except RejectedError:
-            return super().replace_many(writes)
-        pairs = zip(writes, written, strict=True)
-        return [None if done else ConflictError(write.record.key) for write, done in pairs]
+                unchanged = self._lock_unchanged(connection, [write.record for write in writes])
+                going = [write for write, go in zip(writes, unchanged, strict=True) if go]
+                written = self._update(connection, going) if going else []
+                if keep and going:
+                    keep(going, written)
+        except RejectedError as error:
+            if len(writes) == 1:
+                return [error]
+            # Halving the batch finds the row that was refused, and writes all the others.
+            results: list[WriteResult] = []
+            for half in writes[: len(writes) // 2], writes[len(writes) // 2 :]:
+                try:
+                    results += self.replace_many(half, keep)
+                except NotKeptError as refusal:
+                    results += [RejectedError(str(refusal))] * len(half)
+            return results
+        records = iter(written)
+        pairs = zip(writes, unchanged, strict=True)
+        return [next(records) if go else ConflictError(write.record.key) for write, go in pairs]
 
     def delete(self, record: Record) -> None:
-        table = self._live_table
         with self._database.connect(write=True) as connection:
             if self._lock_unchanged(connection, [record]) != [True]:
                 raise ConflictError(record.key)
-            connection.execute(sa.delete(table.table).where(table.row_id == raw(record.place[0])))
+            connection.execute(self._live_table.delete(), [record.place[0]])
 
     def count(self) -> int:
         table = self._live_table
-        places = sa.func.count() if table.by_rowid else sa.func.count(table.key.distinct())
+        places = "*" if table.by_rowid else f"DISTINCT {table.key}"
         with self._database.connect() as connection:
-            counts = sa.select(sa.func.count(), places).select_from(table.table)
-            rows, distinct = connection.execute(counts).one()
+            counts = f"SELECT count(*), count({places}) FROM {table.name}"
+            [(rows, distinct)] = connection.execute(counts, ())
         if rows != distinct:
-            raise StoreError(f"{table.key.name!r} cannot be the key: it has NULLs or repeats")
+            raise self._bad_key("it has NULLs or repeats")
         return int(rows)
 
     def places(self) -> Iterator[tuple[Any, Any]]:
         """Pairs of row id and key."""
-        table = self._live_table
-        statement = first = table.select_places().limit(_PLACES_AT_ONCE)
+        after: list[Any] = []
         while True:
+            select = self._live_table.select_page(bool(after), _PLACES_AT_ONCE)
             with self._database.connect() as connection:
-                page = connection.execute(statement).all()
-            for row_id, key in page:
-                if type(row_id) is NotUtf8:
-                    raise StoreError(f"{table.key.name!r} cannot be the key: it is not all UTF-8")
-                yield row_id, key
+                page = connection.execute(select, after).fetchall()
+            if any(type(row_id) is NotUtf8 for row_id, _ in page):
+                raise self._bad_key("it is not all UTF-8")
+            try:
+                self.pack(page[:1])
+            except RejectedError as error:
+                raise self._bad_key(str(error)) from None
+            yield from page
             if len(page) < _PLACES_AT_ONCE:
                 return
-            statement = first.where(table.row_id > raw(page[-1][0]))
+            after = [page[-1][0]]
+
+    def census(self) -> Iterator[tuple[Any, Any]]:
+        return self._database.snapshot(self._live_table.select_places())
+
+    def identity(self, place: Any) -> Any:
+        return place[1] if self._live_table.by_rowid else place[0]
 
     def fetch(self, places: Sequence[Any], *, fields: bool = True) -> Iterator[Record]:
+        records = self._fetch_rows([row_id for row_id, _ in places], fields)
+        if not self._live_table.by_rowid:
+            yield from records
+            return
+        # INSERT OR REPLACE and VACUUM give a row another rowid, so it is then looked up by key.
         waiting = dict(places)
-        while waiting:
-            records, more = self._fetch_some(list(waiting), fields)
-            for record in records:
-                row_id, key = record.place
-                wanted = waiting.pop(row_id, key)
-                if wanted == key:
-                    yield record
-                else:
-                    yield from self._moved(wanted)
-            if not more:
-                break
+        for record in records:
+            if waiting[record.place[0]] == record.key:
+                del waiting[record.place[0]]
+                yield record
         for key in waiting.values():
-            yield from self._moved(key)
+            with suppress(RejectedError):  # Several rows have the key, each with its own place.
+                if moved := self._read(key, fields):
+                    yield moved
 
     def keys(self, prefix: str) -> list[str]:
-        key = self._live_table.key
+        select, pattern = self._live_table.select_keys_like(), re.sub("[/%_]", r"/\g<0>", prefix)
         with self._database.connect() as connection:
-            found = connection.scalars(
-                sa.select(key).where(key.startswith(prefix, autoescape=True))
-            )
-            return sorted(each for each in found if each.startswith(prefix))  # LIKE ignores case.
+            found = connection.execute(select, [f"{pattern}%"])
+            return sorted(key for (key,) in found if key.startswith(prefix))  # LIKE ignores case.
 
     def lock(self, name: str) -> AbstractContextManager[object]:
         return self._database.lock(name)
 
     def sibling(self, name: str) -> Store:
         with self._database.connect() as connection:
-            schema, _ = locate(connection, self._names[0])
+            schema, _ = self._database.locate(connection, self._names[0])
         sibling = copy(self)
         sibling._describe(
             f"{schema}.portside_{name}" if schema else f"portside_{name}", "id", "doc"
@@ -155,99 +192,124 @@ class SqlStore(Store):
         return sibling
 
     def exists(self) -> bool:
-        with self._database.connect() as connection:
-            schema, name = locate(connection, self._names[0])
-            return sa.inspect(connection).has_table(name, schema)
+        database = self._database
+        with database.connect() as connection:
+            return database.has_table(connection, *database.locate(connection, self._names[0]))
 
     def ensure(self) -> None:
         if self.exists():
             return
+        database, quote = self._database, self._database.quote
         table, key, column = self._names
-        columns = sa.Column(key, sa.Text, primary_key=True), sa.Column(column, sa.Text)
+        columns = f"{quote(key)} TEXT NOT NULL PRIMARY KEY, {quote(column)} TEXT"
         try:
-            with self._database.connect(write=True) as connection:
-                schema, name = locate(connection, table)
-                sa.Table(name, sa.MetaData(), *columns, schema=schema).create(connection)
+            with database.connect(write=True) as connection:
+                name = quote(*database.locate(connection, table))
+                connection.execute(f"CREATE TABLE {name} ({columns})", ())
         except StoreError:
-            if not self.exists():  # Else another process was first.
+            if not self.exists():  # If it exists now, another process was first.
                 raise
 
     def close(self) -> None:
         self._database.close()
 
-    def _fetch_some(self, row_ids: list[Any], fields: bool) -> tuple[list[Record], bool]:
+    def _fetch_rows(self, row_ids: list[Any], fields: bool) -> Iterator[Record]:
         """Read a bounded amount and let go: in SQLite an open cursor keeps writers out."""
-        statement = self._live_table.select_rows(fields).execution_options(yield_per=16)
-        records, room = [], _CHARACTERS_AT_ONCE
-        with (
-            self._database.connect() as connection,
-            connection.execute(statement, {"portside_rows": row_ids}) as rows,
-        ):
-            for record in map(self._record, rows):
-                records.append(record)
-                room -= 0 if isinstance(record.text, Unreadable) else len(record.text)
-                if room < 0:
-                    break
-        return records, room < 0
+        after: list[Any] = []
+        while row_ids:
+            select = self._live_table.select_rows(fields, row_ids, bool(after))
+            records, room = [], _CHARACTERS_AT_ONCE
+            with (
+                self._database.connect() as connection,
+                closing(self._database.stream(connection, select, [*row_ids, *after])) as rows,
+            ):
+                for record in map(self._record, rows):
+                    records.append(record)
+                    if (room := room - weight(record)) < 0:
+                        break
+            yield from records
+            if room >= 0:
+                return
+            after = [records[-1].place[0]]
 
-    def _moved(self, key: Any) -> Iterator[Record]:
-        """INSERT OR REPLACE and VACUUM give a row another rowid."""
-        with suppress(RejectedError):  # Several rows have the key, and each has its own place.
-            if self._live_table.by_rowid and (record := self.read(key)):
-                yield record
-
-    def _read(self, connection: sa.Connection, key: Any) -> Record | None:
-        table = self._live_table
-        rows = connection.execute(table.select(True).where(table.key == raw(key)).limit(2)).all()
+    def _read(self, key: Any, fields: bool) -> Record | None:
+        select, parameter = self._live_table.select_key(fields), self._key_parameter(key)
+        with self._database.connect() as connection:
+            rows = connection.execute(select, [parameter]).fetchall()
         if len(rows) > 1:
             raise RejectedError(f"more than one row has the key {spell_key(key)}")
         return self._record(rows[0]) if rows else None
 
-    def _record(self, row: Sequence[Any]) -> Record:
-        token = row_id, key, text, *others = tuple(row)
+    def _record(self, row: tuple[Any, ...]) -> Record:
+        row_id, key, text, *others = row
         if type(text) not in (str, bytes):
             text = Unreadable(_NO_TEXT.get(type(text), "is a number, not JSON text"))
-        fields = dict(zip(self._live_table.fields, others, strict=True)) if others else {}
-        return Record(key, text, fields, (row_id, key), token)
+        return Record(key, text, self._fields(others) if others else {}, (row_id, key), row)
 
-    def _lock_unchanged(self, connection: sa.Connection, records: Sequence[Record]) -> list[bool]:
-        statement = self._live_table.select_rows(any(record.fields for record in records))
-        row_ids = {"portside_rows": [record.place[0] for record in records]}
-        rows = connection.execute(statement.with_for_update(), row_ids).all()
-        now = {row[0]: tuple(row) for row in rows}
-        return [_same(now.get(record.place[0], ()), record.token) for record in records]
+    def _fields(self, columns: list[Any]) -> Fields:
+        table = self._live_table
+        fields = dict(zip(table.fields, columns, strict=True))
+        for name in table.json_fields:
+            fields[name] = json.loads(fields[name] or "null", parse_float=read_float)
+        return fields
 
-    def _write(self, connection: sa.Connection, writes: Sequence[Write]) -> list[bool]:
-        unchanged = self._lock_unchanged(connection, [write.record for write in writes])
-        update, plain, updated = self._live_table.update(), [], 0
-        for (record, text, fields), go in zip(writes, unchanged, strict=True):
-            if not go:
-                continue
+    def _rows_now(
+        self, connection: Connection, records: Sequence[Record], lock: str = ""
+    ) -> list[tuple[Any, ...]]:
+        """The row of each record, which is empty if it is gone."""
+        row_ids = [record.place[0] for record in records]
+        select = self._live_table.select_rows(any(record.fields for record in records), row_ids)
+        rows = {row[0]: row for row in connection.execute(select + lock, row_ids)}
+        return [rows.get(row_id, ()) for row_id in row_ids]
+
+    def _lock_unchanged(self, connection: Connection, records: Sequence[Record]) -> list[bool]:
+        rows = self._rows_now(connection, records, self._database.row_lock)
+        return [_same(row, record.token) for row, record in zip(rows, records, strict=True)]
+
+    def _update(self, connection: Connection, writes: Sequence[Write]) -> list[Record]:
+        rows_by_columns: dict[tuple[str, ...], list[tuple[Any, ...]]] = {}
+        for record, text, fields in writes:
             if isinstance(record.text, bytes) and isinstance(text, str):
                 text = text.encode()  # A blob stays a blob.
-            parameters = {"portside_row": record.place[0], "portside_text": text}
-            if fields and (values := self._values(changed_fields(record.fields, fields))):
-                updated += connection.execute(update.values(values), parameters).rowcount
-            else:
-                plain.append(parameters)
-        if plain:
-            updated += connection.execute(update, plain).rowcount
-        if updated != sum(unchanged):
-            raise RejectedError("the update did not change exactly one row, so it was rolled back")
-        return unchanged
+            values = self._values(changed_fields(record.fields, fields)) if fields else {}
+            row = text, *values.values(), record.place[0]
+            rows_by_columns.setdefault(tuple(values), []).append(row)
+        for columns, rows in rows_by_columns.items():
+            cursor = connection.cursor()
+            cursor.executemany(self._live_table.update(columns), rows)
+            if cursor.rowcount != len(rows):
+                raise RejectedError(_NOT_ONE_ROW)
+        # A trigger may have changed what was written, so the rows are read back.
+        written = self._rows_now(connection, [write.record for write in writes])
+        if not all(written):
+            raise RejectedError(_NOT_ONE_ROW)
+        return list(map(self._record, written))
 
-    def _values(self, fields: Fields) -> dict[Any, Any]:
+    def _values(self, fields: Fields) -> dict[str, Any]:
         table = self._live_table
-        for name in fields.keys() - table.fields.keys():
+        for name in fields.keys() - table.fields:
             raise RejectedError(f"the table has no other column named {name!r}")
-        as_json = {name for name in table.json_fields if fields.get(name) is not None}
         return {
-            table.fields[name]: raw(json.dumps(value) if name in as_json else value)
+            name: codec.dumps(value) if name in table.json_fields and value is not None else value
             for name, value in fields.items()
         }
 
+    def _key_parameter(self, key: Any) -> Any:
+        return self._database.key_parameter(key, self._live_table.key_type)
 
-_NO_TEXT = {type(None): "is NULL, not JSON text", NotUtf8: "is not UTF-8 text"}
+    def _bad_key(self, reason: str) -> StoreError:
+        return StoreError(f"{self._names[1]!r} cannot be the key: {reason}")
+
+
+def _open_database(url: str) -> Database:
+    scheme = url.partition("://")[0].partition("+")[0]
+    if scheme == "sqlite":
+        return Sqlite(url)
+    if scheme in ("postgresql", "postgres"):
+        from .postgres import Postgres
+
+        return Postgres(url)
+    raise StoreError("a SQL store's address starts with sqlite:/// or postgresql://")
 
 
 def _same(now: tuple[Any, ...], read: tuple[Any, ...]) -> bool:

@@ -1,93 +1,93 @@
 """What a user's table looks like, and the statements that fit it."""
 
-from __future__ import annotations
-
+from collections.abc import Iterable, Sized
 from typing import Any
 
-import sqlalchemy as sa
-
 from ...errors import shorten
+from .database import Connection, Database
 from .errors import StoreError
 
 _JSON, _JSONB, _BYTEA = 114, 3802, 17  # PostgreSQL's type ids.
-_ROWID = "_rowid_"
 
 
 class Table:
-    """Columns have no SQLAlchemy types, so that values pass to and from the driver as they are."""
+    """`name`, `key`, `column` and `row_id` are quoted, ready for a statement."""
 
-    def __init__(self, connection: sa.Connection, name: str, key: str, column: str) -> None:
-        sqlite = connection.dialect.name == "sqlite"
-        schema, name = locate(connection, name)
-        inspector = sa.inspect(connection)
-        if not inspector.has_table(name, schema):
-            raise _missing("table", name, inspector.get_table_names(schema))
-        bare = sa.table(sa.quoted_name(name, True), schema=schema)
-        with connection.execute(sa.select(sa.text("*")).select_from(bare).limit(0)) as result:
-            types = {found[0]: found[1] for found in result.cursor.description}
+    def __init__(
+        self, database: Database, connection: Connection, name: str, key: str, column: str
+    ) -> None:
+        self._quote, self._parameter = database.quote, database.parameter
+        schema, name = database.locate(connection, name)
+        if not database.has_table(connection, schema, name):
+            raise _missing("table", name, database.table_names(connection, schema))
+        self.name = database.quote(schema, name)
+        described = connection.execute(f"SELECT * FROM {self.name} LIMIT 0", ()).description
+        types = {found[0]: found[1] for found in described}
         key, column = _column_name(key, types), _column_name(column, types)
         if key == column:
             raise StoreError("the key and the document must be different columns")
 
-        # The rowid finds a row quickly even if its key is NULL, repeated or in no index.
-        self.by_rowid = (
-            sqlite and _ROWID not in map(str.lower, types) and _has_rowid(connection, bare)
-        )
-        names = [*types, _ROWID] if self.by_rowid else types
-        columns: dict[str, Any] = {each: sa.column(sa.quoted_name(each, True)) for each in names}
-        self.table = sa.table(bare.name, *columns.values(), schema=schema)
-        self.key, self.column = columns[key], columns[column]
-        self.row_id = columns[_ROWID] if self.by_rowid else self.key
-        self.fields = {each: columns[each] for each in types if each not in (key, column)}
+        self.key, self.column = database.quote(key), database.quote(column)
+        self.key_type = types[key]
+        self.fields = [each for each in types if each not in (key, column)]
         self.json_fields = {each for each in self.fields if types[each] in (_JSON, _JSONB)}
         self.is_jsonb = types[column] == _JSONB
         self.is_binary = types[column] == _BYTEA
-        self._text = self.column if sqlite or self.is_binary else sa.cast(self.column, sa.Text)
+        rowid = database.rowid(connection, name, list(types))
+        self.by_rowid = rowid is not None
+        self.row_id = rowid or self.key
+        # A key travels as PostgreSQL's own text for it, which finds the row whatever its type.
+        self._place = f"{database.as_text(self.row_id)} AS portside_row, {self.key} AS portside_key"
+        self._text = self.column if self.is_binary else database.as_text(self.column)
+        # The driver would round the numbers in a JSON column, so it is read as text too.
+        self._fields = [
+            database.as_text(self._quote(each)) if each in self.json_fields else self._quote(each)
+            for each in self.fields
+        ]
+        self._in_order = f"ORDER BY {self.name}.{self.row_id}"
 
-    def select_places(self) -> sa.Select[Any, Any]:
-        return sa.select(self.row_id, self.key.label("portside_key")).order_by(self.row_id)
+    def select_places(self) -> str:
+        return f"SELECT {self._place} FROM {self.name}"
 
-    def select(self, fields: bool) -> sa.Select[Any]:
+    def select_page(self, after: bool, size: int) -> str:
+        where = f"WHERE {self.row_id} > {self._parameter}" if after else ""
+        return f"{self.select_places()} {where} {self._in_order} LIMIT {size}"
+
+    def select_key(self, fields: bool) -> str:
+        return f"{self._select(fields)} WHERE {self.key} = {self._parameter} LIMIT 2"
+
+    def select_rows(self, fields: bool, row_ids: Sized, after: bool = False) -> str:
+        where = f"{self.row_id} IN ({self._parameters(row_ids)})"
+        if after:
+            where += f" AND {self.row_id} > {self._parameter}"
+        return f"{self._select(fields)} WHERE {where} {self._in_order}"
+
+    def select_keys_like(self) -> str:
+        like = f"{self.key} LIKE {self._parameter} ESCAPE '/'"
+        return f"SELECT {self.key} FROM {self.name} WHERE {like}"
+
+    def insert(self, fields: Iterable[str] = ()) -> str:
+        """It takes the key, the text and the fields."""
+        columns = [self.key, self.column, *map(self._quote, fields)]
+        values = self._parameters(columns)
+        return f"INSERT INTO {self.name} ({', '.join(columns)}) VALUES ({values})"
+
+    def update(self, fields: Iterable[str] = ()) -> str:
+        """It takes the text, the fields and the row's id."""
+        columns = [self.column, *map(self._quote, fields)]
+        changes = ", ".join(f"{each} = {self._parameter}" for each in columns)
+        return f"UPDATE {self.name} SET {changes} WHERE {self.row_id} = {self._parameter}"
+
+    def delete(self) -> str:
+        return f"DELETE FROM {self.name} WHERE {self.row_id} = {self._parameter}"
+
+    def _select(self, fields: bool) -> str:
         """Rows of id, key, text and perhaps the fields."""
-        columns = [self.row_id, self.key, self._text, *(self.fields.values() if fields else ())]
-        return sa.select(*(each.label(f"portside_{n}") for n, each in enumerate(columns)))
+        columns = [self._place, self._text, *(self._fields if fields else ())]
+        return f"SELECT {', '.join(columns)} FROM {self.name}"
 
-    def select_rows(self, fields: bool) -> sa.Select[Any]:
-        rows: sa.BindParameter[Any] = sa.bindparam("portside_rows", expanding=True)
-        return self.select(fields).where(self.row_id.in_(rows))
-
-    def update(self) -> sa.Update:
-        where = self.row_id == sa.bindparam("portside_row")
-        return (
-            sa.update(self.table).where(where).values({self.column: sa.bindparam("portside_text")})
-        )
-
-
-def locate(connection: sa.Connection, name: str) -> tuple[str | None, str]:
-    """In PostgreSQL a name is SCHEMA.TABLE, unless a table has that very name."""
-    schema, dot, table = name.partition(".")
-    if not dot or connection.dialect.name == "sqlite" or sa.inspect(connection).has_table(name):
-        return None, name
-    return schema, table
-
-
-def raw(value: Any) -> Any:
-    """A parameter that SQLAlchemy neither converts nor casts."""
-    return sa.type_coerce(value, _Raw())
-
-
-class _Raw(sa.types.UserDefinedType[Any]):
-    cache_ok = True
-
-
-def _has_rowid(connection: sa.Connection, table: sa.TableClause) -> bool:
-    if table.name.lower() in map(str.lower, sa.inspect(connection).get_view_names()):
-        return False
-    try:
-        connection.execute(sa.select(sa.literal_column(_ROWID)).select_from(table).limit(0))
-    except sa.exc.OperationalError:
-        return False
-    return True
+    def _parameters(self, values: Sized) -> str:
+        return ", ".join([self._parameter] * len(values))
 
 
 def _column_name(wanted: str, names: dict[str, Any]) -> str:

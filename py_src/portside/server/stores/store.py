@@ -2,15 +2,18 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, TypeVar
 
 from . import tagged
-from .errors import ConflictError, RejectedError
+from .errors import ConflictError, RejectedError, StoreError
 
 Fields = Mapping[str, Any]
+Content = str | bytes | dict[str, Any]
+"""JSON text, or a store's own exact form of a document, which `Store.content_of` gave."""
+_Item = TypeVar("_Item")
 
 
 @dataclass(frozen=True)
@@ -34,8 +37,14 @@ class Record(NamedTuple):
 
 class Write(NamedTuple):
     record: Record
-    text: str | bytes
+    text: Content
     fields: Fields | None = None
+
+
+WriteResult = Record | ConflictError | RejectedError
+"""The record as it is now stored, or the reason why it was not written."""
+Keep = Callable[[Sequence[Write], Sequence[Record] | None], object]
+"""Keeps what some writes replace. A store that can tell also passes the records as written."""
 
 
 class Store(ABC):
@@ -47,6 +56,8 @@ class Store(ABC):
     """Tells this table or collection from others in its database, wherever that is."""
     keeps_text = True
     """Whether a text is read back exactly as written, rather than as an equal value."""
+    largest_text: int | None = None
+    """How many bytes of text one record can take, if the database has a low limit."""
 
     def read(self, key: Any) -> Record | None:
         return next(self.fetch([key]), None)
@@ -56,7 +67,7 @@ class Store(ABC):
         """The new record, or None if the key is taken."""
 
     @abstractmethod
-    def replace(self, record: Record, text: str | bytes, fields: Fields | None = None) -> Record:
+    def replace(self, record: Record, text: Content, fields: Fields | None = None) -> Record:
         """The record as written, or ConflictError. `fields` takes the place of `record.fields`."""
 
     @abstractmethod
@@ -89,22 +100,54 @@ class Store(ABC):
     def count(self) -> int:
         return sum(1 for _ in self.places())
 
+    def census(self) -> Iterator[Any]:
+        """Every place again, found by other means than `places`, to check a sweep against.
+
+        It raises StoreError if records may be hidden. This default can only compare counts.
+        """
+        before, listed = self.count(), 0
+        for place in self.places():
+            listed += 1
+            yield place
+        if listed < before and listed < self.count():
+            raise StoreError(f"{self.name} counts {before} records, but lists only {listed}")
+
+    def identity(self, place: Any) -> Any:
+        """The part of a place that stays the same when the store moves the record."""
+        return place
+
     def keys(self, prefix: str) -> list[str]:
         return sorted(key for key in self.places() if key.startswith(prefix))
 
-    def replace_many(self, writes: Sequence[Write]) -> list[ConflictError | RejectedError | None]:
-        """What kept each from being written, if anything did."""
-        errors: list[ConflictError | RejectedError | None] = []
+    def add(self, texts: Mapping[str, str]) -> None:
+        """Create records in order, under keys that are known to be free."""
+        for key, text in texts.items():
+            self.create(key, text)
+
+    def replace_many(self, writes: Sequence[Write], keep: Keep | None = None) -> list[WriteResult]:
+        """No write is final until `keep` has returned. If it raises, nothing was written."""
+        if keep:
+            keep(writes, None)
+        results: list[WriteResult] = []
         for write in writes:
             try:
-                self.replace(*write)
-                errors.append(None)
+                results.append(self.replace(*write))
             except (ConflictError, RejectedError) as error:
-                errors.append(error)
-        return errors
+                results.append(error)
+        return results
+
+    def content_of(self, record: Record) -> Content:
+        """What `replace` takes to put this record's document back exactly as it is now."""
+        assert not isinstance(record.text, Unreadable)
+        return record.text
+
+    def text_of(self, content: Content) -> str | bytes:
+        assert not isinstance(content, dict)
+        return content
 
     def pack(self, value: Any) -> str:
         """Text for a value that holds this store's keys and fields, which may not be JSON."""
+        value = tagged.tag_numbers(value)
         return json.dumps(value, default=tagged.tag, check_circular=False, separators=(",", ":"))
 
     def unpack(self, text: str | bytes) -> Any:
@@ -123,7 +166,12 @@ class Store(ABC):
         return f"<{type(self).__name__} {self.name}>"
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if not name.startswith("_live")}
+        return without_live(self)
+
+
+def without_live(holder: object) -> dict[str, Any]:
+    """The state to pickle or copy. Attributes named `_live...` are made again on first use."""
+    return {name: value for name, value in vars(holder).items() if not name.startswith("_live")}
 
 
 def changed_fields(before: Fields, after: Fields) -> dict[str, Any]:
@@ -133,3 +181,32 @@ def changed_fields(before: Fields, after: Fields) -> dict[str, Any]:
         for name, value in after.items()
         if name not in before or repr(before[name]) != repr(value)
     }
+
+
+def weight(record: Record) -> int:
+    """About how much a record adds to a batch. Its fields are only held, so they count less."""
+    text = 0 if isinstance(record.text, Unreadable) else len(record.text)
+    return text + _size(record.fields) // 8 if record.fields else text
+
+
+def batches(items: Iterable[_Item], record_of: Callable[[_Item], Record]) -> Iterator[list[_Item]]:
+    """Groups of about a megabyte, so that memory does not grow with the size of the records."""
+    batch: list[_Item] = []
+    total = 0
+    for item in items:
+        added = weight(record_of(item))
+        if batch and total + added > 2**20:
+            yield batch
+            batch, total = [], 0
+        batch.append(item)
+        total += added
+    if batch:
+        yield batch
+
+
+def _size(value: Any) -> int:
+    if isinstance(value, dict):
+        return sum(map(_size, value.values()))
+    if isinstance(value, list):
+        return sum(map(_size, value))
+    return len(value) if isinstance(value, str | bytes) else 8

@@ -6,12 +6,13 @@ from typing import Any, NamedTuple
 
 from ... import codec, pointers
 from ...chain import Chain
-from ...errors import InvalidValueError, PortingError, shorten, spell
+from ...errors import InvalidValueError, PorterFailedError, PortingError, shorten, spell
 from ...results import Result
 from ..documents import Documents
 from ..policy import all_issues, all_parts
-from ..stores.errors import ConflictError, RejectedError
+from ..stores.errors import ConflictError, NotKeptError, RejectedError
 from ..stores.store import Record
+from .watch import Overdue
 
 UNKNOWN = "unknown"
 
@@ -37,7 +38,7 @@ class Finding(NamedTuple):
 def of_result(key: Any, result: Result) -> Finding:
     if not result.parts and not result.issues:
         return Finding(result.from_version)
-    parts = list(all_parts(result))
+    parts = list(all_parts(result.parts))
     return Finding(
         result.from_version,
         # A part that failed may be of any version.
@@ -48,20 +49,23 @@ def of_result(key: Any, result: Result) -> Finding:
     )
 
 
+def of_unread(documents: Documents) -> Finding:
+    """The record's parts cannot be found, so any of them may be of any version."""
+    domains = part_domains(documents.chain, documents.parts)
+    return Finding(UNKNOWN, tuple((domain, 0) for domain in domains))
+
+
 def of_unported(documents: Documents, record: Record) -> Finding:
-    """Its parts cannot be found, so any of them may be of any version."""
-    chain = documents.chain
-    parts = tuple((domain, 0) for domain in part_domains(chain, documents.parts))
+    chain, unread = documents.chain, of_unread(documents)
     with suppress(PortingError, InvalidValueError):
         stored = pointers.get(documents.parse(record), pointers.split(documents.at))
         if documents.at and isinstance(stored, str):
             stored = codec.loads(stored)
         if stored is not pointers.ABSENT:
             version, label, _ = chain.stamp.read(stored, chain.min_supported_version)
-            return Finding(
-                version if 0 <= version <= chain.current_version else spell(label), parts
-            )
-    return Finding(UNKNOWN, parts)
+            is_known = 0 <= version <= chain.current_version
+            return unread._replace(version=version if is_known else spell(label))
+    return unread
 
 
 def failure(key: Any, error: BaseException, part: str = "") -> Failure:
@@ -69,9 +73,11 @@ def failure(key: Any, error: BaseException, part: str = "") -> Failure:
         violations = getattr(error, "errors", ())
         path = part + (violations[0].path if violations else "")
         return Failure(key, error.status, path, str(error))
+    if isinstance(error, Overdue):
+        return Failure(key, PorterFailedError.status, "", str(error))
     if isinstance(error, ConflictError):
         return Failure(key, "conflict", "", "it was edited again each time that it was read")
-    if isinstance(error, RejectedError):
+    if isinstance(error, RejectedError | NotKeptError):
         return Failure(key, "write-failed", "", str(error))
     message = f"the hook or policy raised {type(error).__name__}: {shorten(str(error), 200)}"
     return Failure(key, "hook-failed", "", message)

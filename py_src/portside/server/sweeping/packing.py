@@ -9,7 +9,6 @@ from typing import Any
 
 from ...chain import Chain
 from ..stores.errors import StoreError
-from .tally import Tally
 from .task import Task
 
 
@@ -20,15 +19,11 @@ class Packed:
         self.data = data
 
 
-def run_range(packed: Packed, places: list[Any]) -> Tally:
-    return _unpickled(packed.data)(places)
-
-
 def for_pool(task: Task) -> Packed | None:
     """None for what only this process has, such as a memory store or a lambda."""
     data = io.BytesIO()
     try:
-        _ChainsByName(data).dump(Task(task.documents, task.run_id))
+        _ChainsByName(data).dump(task)
     except (pickle.PicklingError, TypeError, AttributeError):
         return None
     return Packed(data.getvalue())
@@ -56,8 +51,8 @@ def for_cluster(task: Task) -> Packed:
 
 
 @lru_cache(maxsize=1)
-def _unpickled(data: bytes) -> Task:
-    """Once for each worker, which so keeps its connections and compiled schemas."""
+def unpack(data: bytes) -> Task:
+    """A worker does this once, and so keeps its connections and compiled schemas."""
     task: Task = pickle.loads(data)
     return task
 

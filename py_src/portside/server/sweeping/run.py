@@ -10,11 +10,13 @@ from typing import Any
 from ...errors import ChainError
 from ..documents import Documents
 from ..stores.errors import StoreError
+from .census import Census
 from .findings import Failure, part_domains
-from .originals import Originals, new_run_id
+from .runs import Runs, new_run_id
 from .summary import Summary
 from .tally import Tally
 from .task import Task
+from .watch import TIME_LIMIT
 from .workers import run_locally, run_on_dask
 
 _SMALLEST_RANGE, _LARGEST_RANGE = 25, 1000
@@ -27,46 +29,63 @@ def sweep(
     write: bool = False,
     workers: int = 1,
     scheduler: str | None = None,
+    time_limit: float = TIME_LIMIT,
     on_failure: Callable[[Failure], object] = lambda _: None,
     on_progress: Callable[[int, int], object] = lambda done, total: None,
 ) -> Summary:
     """Port every record and its parts. Unless `write`, nothing in the store changes."""
     documents = _with_parts(documents)
-    total = documents.store.count()
-    originals = Originals(documents) if write else None
-    run_id = originals.start() if originals else new_run_id()
-    task = Task(documents, run_id if write else None)
+    store, runs = documents.store, Runs(documents)
+    total = store.count()
+    run_id = runs.start() if write else new_run_id()
+    task = Task(documents, run_id if write else None, time_limit)
+    tally, census = Tally(), Census(store)
 
-    share = total if workers == 1 and not scheduler else total // workers // _RANGES_FOR_EACH_WORKER
-    size = min(max(share, _SMALLEST_RANGE), _LARGEST_RANGE)
-    ranges = _ranges(documents.store.places(), size)
-    tallies = (
-        run_on_dask(task, ranges, scheduler)
-        if scheduler
-        else run_locally(task, ranges, total // size + 1, workers)
-    )
-    tally, undoable = Tally(), False
-    try:
+    def visit(places: Iterator[Any], count: int) -> None:
+        alone = workers == 1 and not scheduler
+        share = count if alone else count // workers // _RANGES_FOR_EACH_WORKER
+        size = min(max(share, _SMALLEST_RANGE), _LARGEST_RANGE)
+        ranges = iter(lambda: list(islice(places, size)), [])
+        tallies = (
+            run_on_dask(task, ranges, scheduler)
+            if scheduler
+            else run_locally(task, ranges, count // size + 1, workers)
+        )
         with closing(tallies):  # type: ignore[type-var]
             for counted in tallies:
                 tally.add(counted)
+                census.add(counted.seen)
                 for failure in counted.failures:
                     on_failure(failure)
                 on_progress(tally.records.total(), total)
                 if tally.stopped:
-                    break
-        if originals:
-            undoable = run_id in originals.runs() if tally.stopped else originals.finish(run_id)
+                    return
+
+    undoable = False
+    with closing(task), closing(census):
+        try:
+            visit(store.places(), total)
+            if not tally.stopped and (missed := census.find_missed()):
+                visit(census.missed(), missed)
+                if not tally.stopped and (unreachable := census.count_unreachable()):
+                    tally.stopped = f"the store lists {unreachable} records that cannot be read"
+        except StoreError as error:
+            if not tally.records:
+                raise
+            tally.stopped = tally.stopped or str(error)
+    if not tally.records and not tally.stopped:
+        tally.stopped = "it found no records, so it may have been given the wrong place"
+    try:
+        if (undoable := write and runs.has_originals(run_id)) and not tally.stopped:
+            runs.mark(run_id, "finished")
     except StoreError as error:
-        if not tally.records:
-            raise
         tally.stopped = tally.stopped or str(error)
     finished_at = datetime.now(UTC).isoformat(timespec="seconds")
     return Summary(documents, tally, run_id, finished_at, write, undoable)
 
 
 def _with_parts(documents: Documents) -> Documents:
-    """With the chain of every part, and no others, as each is sent to the workers."""
+    """The documents with the chain of every part and no others, as each is sent to the workers."""
     chain, chains = documents.chain, documents.parts or {}
     if not chain.parts:
         return replace(documents, parts=None)
@@ -75,7 +94,3 @@ def _with_parts(documents: Documents) -> Documents:
         if name not in chains:
             raise ChainError(f"{chain.id}: a sweep ports parts too, so parts= needs {name}")
     return replace(documents, parts={name: chains[name] for name in needed})
-
-
-def _ranges(places: Iterator[Any], size: int) -> Iterator[list[Any]]:
-    return iter(lambda: list(islice(places, size)), [])

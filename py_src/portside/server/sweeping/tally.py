@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from typing import Any
 
 from .findings import Failure, Finding
 
@@ -21,6 +22,10 @@ class Tally:
     failed: int = 0
     failures: list[Failure] = field(default_factory=list)
     """Those of one task. They are handed on rather than added up, to keep memory constant."""
+    seen: list[int] = field(default_factory=list)
+    """The marks of the records that one task counted. These are not added up either."""
+    handed_over: list[Any] = field(default_factory=list)
+    """The places that one task left to the worker processes."""
     stopped: str | None = None
     """Why the sweep could not go on."""
 

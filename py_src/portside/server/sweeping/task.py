@@ -1,66 +1,122 @@
 """The unit of work: port one range of records. Running it twice does no harm."""
 
-from collections.abc import Iterable, Sequence
+import asyncio
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...errors import PortingError
+from ..awaiting import on_loop
 from ..documents import Documents
 from ..policy import PassBy, Reset
-from ..stores.errors import ConflictError, RejectedError, StoreError
-from ..stores.store import Record, Write
+from ..stores.errors import ConflictError, NotKeptError, RejectedError, StoreError
+from ..stores.store import Record, Write, WriteResult, batches, weight, without_live
 from . import findings
+from .census import mark_of
 from .findings import Finding
-from .originals import Originals
 from .tally import Tally
+from .watch import Overdue, Watch, too_slow
 
 ATTEMPTS = 20
 """How often a record is read again because someone else edited it."""
-_BATCH_CHARACTERS = 2**20
-
-Pending = tuple[Write, Finding]
 
 
 class Task:
-    """With no `run_id`, a dry run."""
+    """With no `run_id`, it is a dry run."""
 
-    def __init__(self, documents: Documents, run_id: str | None) -> None:
-        self.documents = documents
-        self.run_id = run_id
+    def __init__(self, documents: Documents, run_id: str | None, time_limit: float) -> None:
+        self.documents, self.run_id, self.time_limit = documents, run_id, time_limit
 
-    def __call__(self, places: Sequence[Any]) -> Tally:
-        documents, tally = self.documents, Tally()
-        fields = documents.hook is not None or documents.policy is not None
+    def __call__(
+        self,
+        places: Sequence[Any],
+        *,
+        patience: float | None = None,
+        board: Any = None,
+        given_up: Mapping[int, str] | None = None,
+    ) -> Tally:
+        """Once a record takes longer than `patience`, it and the rest are left to other processes.
+
+        `given_up` has the marks of the records that a worker did not survive, with the reasons.
+        """
+        hands_over = patience is not None and patience < self.time_limit
+        watch = Watch(patience if patience is not None and hands_over else self.time_limit, board)
+        work = _Range(self.documents, self.run_id, watch, hands_over, given_up or {})
         try:
-            self._port_all(documents.store.fetch(places, fields=fields), tally, ATTEMPTS)
+            with watch.ticking(), on_loop(self._live_runner):
+                work.port(places, ATTEMPTS)
         except StoreError as error:
-            tally.stopped = str(error)
-        return tally
+            work.tally.stopped = str(error)
+        return work.tally
 
     @cached_property
-    def _originals(self) -> Originals:
-        return Originals(self.documents)
+    def _live_runner(self) -> asyncio.Runner:
+        """It runs async hooks and policies, and makes its loop only when one needs it."""
+        return asyncio.Runner(loop_factory=asyncio.new_event_loop)
 
-    def _port_all(self, records: Iterable[Record], tally: Tally, attempts: int) -> None:
-        batch: list[Pending] = []
-        size = 0
+    def close(self) -> None:
+        self._live_runner.close()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return without_live(self)
+
+
+class _Pending(NamedTuple):
+    write: Write
+    finding: Finding
+    mark: int
+
+
+@dataclass
+class _Range:
+    documents: Documents
+    run_id: str | None
+    watch: Watch
+    hands_over: bool
+    given_up: Mapping[int, str]
+    tally: Tally = field(default_factory=Tally)
+
+    def port(self, places: Sequence[Any], attempts: int) -> None:
+        documents = self.documents
+        fields = documents.hook is not None or documents.policy is not None
+        pending = self._port_each(documents.store.fetch(places, fields=fields))
+        for batch in batches(pending, lambda each: each.write.record):
+            self._write(batch, attempts)
+
+    def _port_each(self, records: Iterable[Record]) -> Iterator[_Pending]:
+        """Count each record, except those that have to be written first."""
+        store, tally, watch = self.documents.store, self.tally, self.watch
         for record in records:
-            if pending := self._port(record, tally):
-                length = len(record.text)  # type: ignore[arg-type]
-                if batch and size + length > _BATCH_CHARACTERS:
-                    self._write(batch, tally, attempts)
-                    batch, size = [], 0
-                batch.append(pending)
-                size += length
-        if batch:
-            self._write(batch, tally, attempts)
+            mark, seconds, ported = mark_of(store, record.place), 0.0, None
+            if tally.handed_over:
+                tally.handed_over.append(record.place)
+                continue
+            try:
+                try:
+                    seconds = watch.start(mark, weight(record))
+                    if mark not in self.given_up:
+                        ported = self._port(record)
+                finally:
+                    watch.stop()
+            except Overdue:
+                if self.hands_over:
+                    tally.handed_over.append(record.place)
+                    continue
+                self._fail(record, findings.of_unported(self.documents, record), too_slow(seconds))
+            if mark in self.given_up:
+                # Even reading its version could be what ended the worker.
+                self._fail(record, findings.of_unread(self.documents), Overdue(self.given_up[mark]))
+            if ported:
+                yield _Pending(*ported, mark)
+            else:
+                tally.seen.append(mark)
 
-    def _port(self, record: Record, tally: Tally) -> Pending | None:
-        """Count the record, unless it has to be written first."""
+    def _port(self, record: Record) -> tuple[Write, Finding] | None:
         documents = self.documents
         try:
             if decision := documents.decide(record):
-                self._pass_by(record, decision, tally)
+                self._pass_by(record, decision)
                 return None
             ported = documents.port(record)
             finding = findings.of_result(record.key, ported)
@@ -68,50 +124,67 @@ class Task:
                 result, fields = documents.run_hook(record.key, ported, record.fields)
                 if self.run_id:
                     return Write(record, result.text, fields), finding
-            tally.count(finding, "ported" if ported.changed else "current")
+            self.tally.count(finding, "ported" if ported.changed else "current")
         except (Exception, SystemExit) as error:
-            self._not_ported(record, error, tally)
+            self._not_ported(record, error)
         return None
 
-    def _not_ported(self, record: Record, error: BaseException, tally: Tally) -> None:
-        policy = self.documents.policy
+    def _not_ported(self, record: Record, error: BaseException) -> None:
         try:
-            if policy and isinstance(error, PortingError) and (decision := policy.on_error(error)):
-                return self._pass_by(record, decision, tally)
+            if isinstance(error, PortingError) and (decision := self.documents.decide_on(error)):
+                return self._pass_by(record, decision)
         except Exception as policy_error:
             error = policy_error
-        _fail(record, findings.of_unported(self.documents, record), error, tally)
+        self._fail(record, findings.of_unported(self.documents, record), error)
 
-    def _pass_by(self, record: Record, decision: PassBy | Reset, tally: Tally) -> None:
+    def _pass_by(self, record: Record, decision: PassBy | Reset) -> None:
         try:
-            # Ported only in memory, which is how its parts are found.
+            # It is ported only in memory, which is how its parts are found.
             finding = findings.of_result(record.key, self.documents.port(record))
         except PortingError:
             finding = findings.of_unported(self.documents, record)
-        tally.pass_by(finding, decision.reason)
+        self.tally.pass_by(finding, decision.reason)
 
-    def _write(self, batch: list[Pending], tally: Tally, attempts: int) -> None:
-        assert self.run_id is not None
-        store, writes = self.documents.store, [write for write, _ in batch]
-        errors: Sequence[StoreError | None]
+    def _write(self, batch: list[_Pending], attempts: int) -> None:
         try:
-            self._originals.keep(self.run_id, writes)
-        except RejectedError as refusal:
-            errors = [RejectedError(f"its original could not be kept: {refusal}")] * len(batch)
-        else:
-            errors = store.replace_many(writes)
+            results = self.documents.originals.replace([each.write for each in batch], self.run_id)
+        except NotKeptError as refusal:
+            if not isinstance(refusal.__cause__, RejectedError):
+                raise
+            if len(batch) > 1:  # Halving it finds the original that was refused.
+                self._write(batch[: len(batch) // 2], attempts)
+                return self._write(batch[len(batch) // 2 :], attempts)
+            results = [RejectedError(str(refusal))]
         edited = []
-        for ((record, _, _), finding), error in zip(batch, errors, strict=True):
-            if error is None:
-                tally.count(finding, "ported", written=True)
-            elif isinstance(error, ConflictError) and attempts > 1:
-                edited.append(record.place)
+        for (write, finding, mark), result in zip(batch, results, strict=True):
+            if isinstance(result, ConflictError) and attempts > 1:
+                edited.append(write.record.place)
+                continue
+            if error := self._fault_in(write, result):
+                self._fail(write.record, finding, error)
             else:
-                _fail(record, finding, error, tally)
+                self.tally.count(finding, "ported", written=True)
+            self.tally.seen.append(mark)
         if edited:
-            self._port_all(store.fetch(edited), tally, attempts - 1)
+            self.port(edited, attempts - 1)
 
+    def _fault_in(self, write: Write, result: WriteResult) -> Exception | None:
+        if not isinstance(result, Record):
+            return result
+        if result.text == write.text or result.text == str(write.text).encode():
+            return None
+        # A trigger may have changed the document, so what is stored has to be current too.
+        documents = self.documents
+        try:
+            text = result.text if isinstance(result.text, str | bytes) else ""
+            if not documents.chain.port_text(text, at=documents.at, parts=documents.parts).changed:
+                return None
+            reason = "it is of an old version again"
+        except PortingError as error:
+            reason = str(error)
+        return RejectedError(f"the database changed the document as it was written: {reason}")
 
-def _fail(record: Record, finding: Finding, error: BaseException, tally: Tally) -> None:
-    failure = findings.failure(record.key, error)
-    tally.count(Finding(finding.version, finding.parts, failures=(failure,)), failure.status)
+    def _fail(self, record: Record, finding: Finding, error: BaseException) -> None:
+        failure = findings.failure(record.key, error)
+        finding = Finding(finding.version, finding.parts, failures=(failure,))
+        self.tally.count(finding, failure.status)

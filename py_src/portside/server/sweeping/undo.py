@@ -1,15 +1,18 @@
 """Put back what a sweep replaced, in the records that nobody has edited since."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from ..digests import digest, first_format_digest
 from ..documents import Documents
+from ..originals import Original
+from ..stores import tagged
 from ..stores.errors import ConflictError
-from ..stores.store import Record, Store, Write
+from ..stores.store import Record, Store, Write, batches
 from . import findings
 from .findings import Failure
-from .originals import Original, Originals, digest
+from .runs import Runs
 from .task import ATTEMPTS
 
 
@@ -20,6 +23,8 @@ class Undone:
     left: int = 0
     """Originals whose record was edited, deleted or restored since, or was never written."""
     failed: int = 0
+    ok: bool = False
+    """True if nothing failed, and this undo or an earlier one restored some of the run."""
 
 
 def undo(
@@ -29,63 +34,86 @@ def undo(
     on_failure: Callable[[Failure], object] = lambda _: None,
 ) -> Undone:
     """Undo a run, by default the latest. Doing it again changes nothing more."""
-    originals = Originals(documents)
-    undone = Undone(originals.find(run_id))
-    for batch in originals.batches(undone.run_id):
-        for attempts_left in reversed(range(ATTEMPTS)):
-            batch, errors = _restore(documents.store, batch, undone, retry=attempts_left > 0)
-            undone.failed += len(errors)
-            for key, error in errors:
-                on_failure(findings.failure(key, error))
-            if not batch:
-                break
+    runs = Runs(documents)
+    undone = Undone(runs.find(run_id))
+    for originals in runs.batches(undone.run_id):
+        _restore(documents.store, originals, undone, on_failure, ATTEMPTS)
+    if undone.restored:
+        runs.mark(undone.run_id, "finished")  # The next sweep must not continue it.
+        runs.mark(undone.run_id, "undone")
+    undone.ok = not undone.failed and runs.has_reached(undone.run_id, "undone")
     return undone
 
 
 def forget(documents: Documents, run_id: str) -> None:
     """Delete a run's originals for good."""
-    originals = Originals(documents)
-    originals.forget(originals.find(run_id))
+    runs = Runs(documents)
+    runs.forget(runs.find(run_id))
 
 
 def _restore(
-    store: Store, batch: list[Original], undone: Undone, retry: bool
-) -> tuple[list[Original], list[tuple[Any, Exception]]]:
-    """The originals to try again, and the errors of those that failed."""
+    store: Store,
+    originals: list[Original],
+    undone: Undone,
+    on_failure: Callable[[Failure], object],
+    attempts: int,
+) -> None:
+    found = (pair for pair in _with_records(store, originals) if _is_as_written(store, *pair))
+    undone.left += len(originals)
+    again = []
+    for batch in batches(found, lambda pair: pair[1]):
+        undone.left -= len(batch)
+        results = store.replace_many([_putting_back(*pair) for pair in batch])
+        for (original, _), result in zip(batch, results, strict=True):
+            if isinstance(result, Record):
+                undone.restored += 1
+            elif isinstance(result, ConflictError) and attempts > 1:
+                again.append(original)
+            else:
+                undone.failed += 1
+                on_failure(findings.failure(original.key, result))
+    if again:
+        _restore(store, again, undone, on_failure, attempts - 1)
 
+
+def _with_records(store: Store, originals: list[Original]) -> Iterator[tuple[Original, Record]]:
     def name(place: Any) -> str:
         return store.pack({"place": place})  # A place may be a list, or an object.
 
-    found = {name(record.place): record for record in store.fetch([each.place for each in batch])}
-    tried, writes = [], []
-    for original in batch:
-        record = found.get(name(original.place)) or next(store.fetch([original.place]), None)
-        if record is None or not _is_as_written(record, original, store.keeps_text):
-            undone.left += 1
-            continue
-        kept = {k: v for k, v in record.fields.items() if k not in original.new_fields}
-        tried.append(original)
-        writes.append(Write(record, original.text, {**kept, **original.old_fields}))
-    again = []
-    errors: list[tuple[Any, Exception]] = []
-    for original, error in zip(tried, store.replace_many(writes), strict=True):
-        if error is None:
-            undone.restored += 1
-        elif isinstance(error, ConflictError) and retry:
-            again.append(original)
-        else:
-            errors.append((original.key, error))
-    return again, errors
+    fields = any(each.old_fields or each.new_fields for each in originals)
+    waiting = {name(each.place): each for each in originals}
+    for record in store.fetch([each.place for each in originals], fields=fields):
+        if original := waiting.pop(name(record.place), None):
+            yield original, record
+    for original in waiting.values():  # These were deleted, or have another place by now.
+        for record in store.fetch([original.place], fields=fields):
+            yield original, record
 
 
-def _is_as_written(record: Record, original: Original, exact: bool) -> bool:
-    return digest(record.text, exact) == original.digest and all(
-        _still(record.fields.get(name), written) for name, written in original.new_fields.items()
+def _putting_back(original: Original, record: Record) -> Write:
+    if not original.old_fields and not original.new_fields:
+        return Write(record, original.content)
+    others = {k: v for k, v in record.fields.items() if k not in original.new_fields}
+    return Write(record, original.content, {**others, **original.old_fields})
+
+
+def _is_as_written(store: Store, original: Original, record: Record) -> bool:
+    exact = original.read_back or store.keeps_text
+    same = digest(record.text, exact) == original.digest
+    if not same and not exact and isinstance(original.content, str):
+        same = first_format_digest(record.text, original.content) == original.digest
+    return same and all(
+        _still(record.fields.get(name), written, original.read_back)
+        for name, written in original.new_fields.items()
     )
 
 
-def _still(now: Any, written: Any) -> bool:
-    """Only JSON values are compared: a store rounds a time, or gives it back as text."""
+def _still(now: Any, written: Any, read_back: bool) -> bool:
+    """Unless it was read back, only JSON is compared: a store rounds a time, or makes it text."""
     if isinstance(written, dict) and isinstance(now, dict):
-        return now.keys() == written.keys() and all(_still(now[k], written[k]) for k in now)
-    return bool(now == written) or not isinstance(written, dict | list | str | int | float | None)
+        names = now.keys() == written.keys()
+        return names and all(_still(now[name], written[name], read_back) for name in now)
+    if read_back or isinstance(written, dict | list | str | int | float | None):
+        now, written = tagged.tag_numbers(now), tagged.tag_numbers(written)
+        return bool(now == written) or repr(now) == repr(written)  # NaN is not equal to itself.
+    return True

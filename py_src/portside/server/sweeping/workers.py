@@ -1,19 +1,19 @@
 """Run a task over many ranges: in this process, on every core, or on a Dask cluster."""
 
 import os
-import signal
 import sys
-import threading
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
-from itertools import islice
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from functools import partial
+from itertools import chain, islice
 from typing import Any
 
 from ...errors import shorten
 from ..stores.credentials import describe, split_url
 from ..stores.errors import StoreError, needs_extra
-from .packing import Packed, for_cluster, for_pool, run_range
+from .packing import Packed, for_cluster, for_pool
+from .processes import Processes, run_for_cluster
 from .tally import Tally
 from .task import Task
 
@@ -21,6 +21,8 @@ Ranges = Iterator[list[Any]]
 
 POOL_PAYS_AFTER_SECONDS = 2.0
 """Starting processes takes a while, so work that will be done by then stays in this one."""
+NO_WORKERS_SECONDS = 30.0
+"""How long a cluster may be without workers. One that scales on demand starts with none."""
 
 
 def all_cores() -> int:
@@ -29,56 +31,67 @@ def all_cores() -> int:
 
 def run_locally(task: Task, ranges: Ranges, count: int, workers: int) -> Iterator[Tally]:
     """`count` is about how many ranges there are."""
+    packed = for_pool(task) if workers > 1 else None
+    started = 0.0
     for done, places in enumerate(ranges):
-        yield task(places)
-        if done == 0:
-            started = time.monotonic()  # The first range also paid for imports and connections.
-        elif workers > 1:
-            remaining = (time.monotonic() - started) / done * (count - done - 1)
-            if remaining > POOL_PAYS_AFTER_SECONDS and (packed := for_pool(task)):
-                yield from _run_on_pool(packed, ranges, workers)
+        # A slow record may be one that fills the memory, which only a worker can safely do.
+        tally = task(places, patience=POOL_PAYS_AFTER_SECONDS if packed else None)
+        yield tally
+        started = started or time.monotonic()  # The first range also paid for the imports.
+        remaining = done and (time.monotonic() - started) / done * (count - done - 1)
+        if packed and (tally.handed_over or remaining > POOL_PAYS_AFTER_SECONDS):
+            yield from _run_on_pool(
+                packed, filter(None, chain([tally.handed_over], ranges)), workers
+            )
 
 
 def run_on_dask(task: Task, ranges: Ranges, scheduler: str) -> Iterator[Tally]:
     with needs_extra("dask"):
         from distributed import Client
 
-    name, secrets = split_url(scheduler if "://" in scheduler else f"tcp://{scheduler}")
+    url = split_url(scheduler if "://" in scheduler else f"tcp://{scheduler}")
     packed = for_cluster(task)
     try:
         client = Client(scheduler, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:
-        raise StoreError(f"the Dask scheduler {name}: {describe(error, secrets)}") from None
+        raise StoreError(f"the Dask scheduler {url.name}: {describe(error, url.secrets)}") from None
+    last_seen = time.monotonic()
+
+    def slots() -> int:
+        nonlocal last_seen
+        if threads := sum(client.nthreads().values()):  # type: ignore[no-untyped-call]
+            last_seen = time.monotonic()
+        elif time.monotonic() - last_seen > NO_WORKERS_SECONDS:
+            waited = f"{NO_WORKERS_SECONDS:g} seconds"
+            raise StoreError(f"the Dask cluster at {url.name} has had no workers for {waited}")
+        return max(1, threads)
+
     with client:
         executor = client.get_executor(pure=False)  # type: ignore[no-untyped-call]
-
-        def slots() -> int:
-            return max(1, sum(client.nthreads().values()))  # type: ignore[no-untyped-call]
-
-        yield from _run_on(executor, packed, ranges, slots)
+        yield from _run_on(partial(executor.submit, run_for_cluster, packed), ranges, slots)
 
 
 def _run_on_pool(packed: Packed, ranges: Ranges, workers: int) -> Iterator[Tally]:
-    from concurrent.futures import ProcessPoolExecutor
-    from multiprocessing import get_context
-
-    # Not forked: a copy of an open SQLite connection only believes that it holds its locks.
-    with ProcessPoolExecutor(workers, get_context("spawn"), _start_worker) as executor:
-        yield from _run_on(executor, packed, ranges, lambda: workers)
+    processes, threads = Processes(), ThreadPoolExecutor(workers)
+    try:
+        yield from _run_on(partial(threads.submit, processes.run, packed), ranges, lambda: workers)
+    finally:
+        processes.interrupt()
+        threads.shutdown()
+        processes.close()
 
 
 def _run_on(
-    executor: Executor, packed: Packed, ranges: Ranges, slots: Callable[[], int]
+    submit: Callable[[list[Any]], Future[Tally]], ranges: Ranges, slots: Callable[[], int]
 ) -> Iterator[Tally]:
     """Only a few ranges are handed out ahead, so that memory stays constant."""
     running: set[Future[Tally]] = set()
     try:
         while True:
-            for places in islice(ranges, max(0, 2 * slots() - len(running))):
-                running.add(executor.submit(run_range, packed, places))
+            running.update(map(submit, islice(ranges, max(0, 2 * slots() - len(running)))))
             if not running:
                 return
-            done, running = wait(running, return_when=FIRST_COMPLETED)
+            done, running = wait(running, timeout=1, return_when=FIRST_COMPLETED)
             yield from (future.result() for future in done)
     except StoreError:
         raise
@@ -88,16 +101,3 @@ def _run_on(
     finally:
         for future in running:
             future.cancel()
-
-
-def _start_worker() -> None:
-    from multiprocessing import parent_process
-
-    def exit_with_parent() -> None:
-        if parent := parent_process():
-            parent.join()
-            os._exit(1)
-
-    threading.Thread(target=exit_with_parent, daemon=True).start()  # Even after its kill -9.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    sys.stdout = sys.stderr  # A porter's print() must not end up in the report.
