@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import pytest
 from portside import Chain, PorterFailedError, PortingValidationError, Step, porter
 from portside.cli import main
-from portside.project import Project, find_fixtures, run_fixture
+from portside.project import Project, find_fixtures, run_step
 from portside.project.fixtures import read_json
 from portside.server import ConflictError, MemoryStore, sweep
 
@@ -40,7 +40,7 @@ def test_the_golden_fixtures(app):
     fixtures = find_fixtures(app.chain)
     assert {fixture.version for fixture in fixtures} == {0, 1}
     for fixture in fixtures:
-        outcome = run_fixture(app.chain, fixture.version, read_json(fixture.before))
+        outcome = run_step(app.chain, fixture.version, read_json(fixture.before))
         assert outcome.document == read_json(fixture.after)
 
 

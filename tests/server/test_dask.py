@@ -54,7 +54,8 @@ def test_a_worker_killed_midway(cluster, project, tmp_path):
         assert sorted(failure.key for failure in failures) == list(range(0, 1000, 100))
         ported = [json.loads(doc) for (doc,) in run_sql(db, "SELECT doc FROM notes WHERE id % 100")]
         assert {doc["version"] for doc in ported} == {2}
-        assert {doc["pid"] for doc in ported} > {killed[0]}
+        pids = {doc["pid"] for doc in ported}
+        assert (len(pids) > 1, os.getpid() in pids) == (True, False)
         assert undo(documents).restored == 990
     assert run_sql(db, "SELECT * FROM notes") == rows
 

@@ -13,7 +13,8 @@ from tests.server.test_conversation import EXAMPLE, session
 
 
 @pytest.fixture
-def portside(tmp_path, capsys):
+def portside(tmp_path, capsys, monkeypatch):
+    monkeypatch.setenv("GIT_COMMITTER_DATE", "2020-01-01T00:00:00Z")
     root = shutil.copytree(EXAMPLE, tmp_path / "app", ignore=shutil.ignore_patterns("__pycache__"))
     git = ["git", "-c", "user.name=Tests", "-c", "user.email=tests@example.com"]
     for command in ("init -q -b main", "add .", "commit -q -m Ship"):

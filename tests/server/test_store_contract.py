@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import pytest
-from portside.server import ConflictError, MemoryStore
+from portside.server import ConflictError, MemoryStore, Record
 from portside.server.stores.store import Write
 
 from tests.server.helpers import edit, fill, value
@@ -55,7 +55,7 @@ def test_one_conflict_does_not_stop_a_batch(store):
     records = [store.read(key) for key in "abc"]
     edit(store, "b", n=5)
     writes = [Write(each, json.dumps({**json.loads(each.text), "n": 2})) for each in records]
-    assert list(map(type, store.replace_many(writes))) == [type(None), ConflictError, type(None)]
+    assert list(map(type, store.replace_many(writes))) == [Record, ConflictError, Record]
     assert [value(store, key)["n"] for key in "abc"] == [2, 5, 2]
 
 

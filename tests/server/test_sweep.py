@@ -183,7 +183,7 @@ def test_originals_in_a_newer_format_are_refused():
     store = MemoryStore({"a": {"name": "x"}})
     sweep(notes(store), write=True)
     originals = store.sibling("originals")
-    edit(originals, originals.keys("")[0], version=2)
+    edit(originals, originals.keys("")[0], version=3)
     with pytest.raises(StoreError, match="a newer Portside"):
         undo(notes(store))
 

@@ -1,11 +1,16 @@
-"""Let an asyncio app call the same code as any other: in a thread, with its callbacks on its loop."""
+"""An asyncio app calls the same code as any other: in a thread, with callbacks on its loop."""
 
 import asyncio
 import inspect
 import threading
 from collections.abc import Awaitable, Callable, Coroutine, Hashable, Iterator
 from concurrent import futures
-from contextlib import AbstractAsyncContextManager, contextmanager, nullcontext
+from contextlib import (
+    AbstractAsyncContextManager,
+    AbstractContextManager,
+    contextmanager,
+    nullcontext,
+)
 from contextvars import ContextVar, copy_context
 from functools import partial
 from typing import Any, ParamSpec, TypeVar
@@ -84,7 +89,7 @@ async def in_thread(work: Callable[[], _Result]) -> _Result:
         thread.shutdown(wait=False)
 
 
-def on_loop(runner: asyncio.Runner) -> Any:
+def on_loop(runner: asyncio.Runner) -> AbstractContextManager[None]:
     """For code with no loop of the app's: within this context, async functions run on `runner`."""
 
     async def call(awaitable: Awaitable[Any]) -> Any:

@@ -1,8 +1,8 @@
 """What a port replaced. It stays in the same database, where every process can reach it.
 
 A *batch* is one record with the originals of one write, under the key PREFIX.GROUP.TIME. Its group
-is the run of a sweep, or for a document that was opened, the checksum of its key. Beside a batch are
-BATCH.index, which spares a search from reading it, and BATCH.0, ... if it had to be cut in pieces.
+is the run of a sweep, or the checksum of the key of a document that was opened. Beside a batch
+are BATCH.index, which spares a search from reading it, and BATCH.0, ... if it was cut in pieces.
 """
 
 import secrets
@@ -13,6 +13,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
+from itertools import repeat
 from typing import Any, NamedTuple
 
 from .. import codec
@@ -124,8 +125,7 @@ class Originals:
         self, prefix: str, writes: Sequence[Write], written: Sequence[Record] | None, indexed: bool
     ) -> dict[str, str]:
         """The records that hold the originals. A batch comes after the records that it needs."""
-        stored = written or [None] * len(writes)
-        originals = list(map(self._original, writes, stored))
+        originals = list(map(self._original, writes, written or repeat(None)))
         records, limit = {}, self.store.largest_text
         for some, text in own_records.fitting(originals, self._pack_originals, limit):
             batch = f"{prefix}{time.time_ns():020}-{secrets.token_hex(8)}"

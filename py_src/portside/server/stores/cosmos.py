@@ -252,7 +252,7 @@ def _name(endpoint: str) -> str:
 def _connect(endpoint: str, credential: TokenCredential | str) -> CosmosClient:
     if not credential:
         try:
-            from azure.identity import DefaultAzureCredential  # type: ignore[import-not-found]
+            from azure.identity import DefaultAzureCredential  # type: ignore[import-untyped]
         except ImportError:
             raise StoreError(
                 "an address with no AccountKey signs in with Microsoft Entra ID, "
@@ -289,9 +289,8 @@ def _long_integers(value: Any) -> Iterator[int]:
     if isinstance(value, dict | list):
         for item in value.values() if isinstance(value, dict) else value:
             yield from _long_integers(item)
-    elif type(value) is int and abs(value) > 2**53:
-        if isinstance(read_float(f"{value}.0"), ExactNumber):
-            yield value
+    elif type(value) is int and isinstance(read_float(f"{value}.0"), ExactNumber):
+        yield value
 
 
 def _property(path: tuple[str, ...]) -> str:

@@ -13,11 +13,11 @@ from .errors import RejectedError
 _OPTIONS = json_util.RELAXED_JSON_OPTIONS.with_options(
     datetime_conversion=bson.DatetimeConversion.DATETIME_AUTO
 )
-_WRAPPERS = {
-    frozenset(keys.split())
-    for keys in ["$oid", "$date", "$uuid", "$binary", "$timestamp", "$regularExpression", "$minKey", "$maxKey", "$code", "$code $scope", "$numberInt", "$numberLong", "$numberDouble", "$numberDecimal"]
-}
-"""The keys of each object that can stand for a BSON value. Any other object is the app's own."""
+# These are the keys of each object that can stand for a BSON value. Any other is the app's own.
+_NUMBERS = "$numberInt", "$numberLong", "$numberDouble", "$numberDecimal"
+_OTHERS = "$oid", "$date", "$uuid", "$binary", "$timestamp", "$regularExpression", "$code"
+_WRAPPERS = {frozenset([key]) for key in (*_NUMBERS, *_OTHERS, "$minKey", "$maxKey")}
+_WRAPPERS.add(frozenset(["$code", "$scope"]))
 
 
 def to_json(value: Any) -> Any:

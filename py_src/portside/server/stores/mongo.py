@@ -71,7 +71,7 @@ class MongoStore(ObjectStore):
     @cached_property
     def _live_has_collation(self) -> bool:
         with self._records() as records:
-            # This form of the question needs only the right to read.
+            # The first index is that of `_id`, and always has the collection's collation.
             index = next(iter(records.list_indexes()), {})
         return "collation" in index
 
@@ -95,7 +95,7 @@ class MongoStore(ObjectStore):
         with self._records() as records:
             item = _encode(self._item(_decode(record.token), text, fields))
             condition, collation, variables = self._unchanged(record, len(item.raw))
-            write = pymongo.ReplaceOne(condition, item, collation=collation)
+            write: Any = pymongo.ReplaceOne(condition, item, collation=collation)
             if not records.bulk_write([write], let=variables).matched_count:
                 raise ConflictError(record.key)
         return self._decode(item)

@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, closing, suppress
 from copy import copy
-from functools import cached_property
 from typing import Any
 
 from ... import codec
@@ -56,20 +55,23 @@ class SqlStore(Store):
         self.target = f"{table}.{column}"
         self.name = f"{self._database.name}#{self.target}"
 
-    @cached_property
-    def _live_table(self) -> Table:
-        with self._database.connect() as connection:
-            return Table(self._database, connection, *self._names)
+    @property
+    def _table(self) -> Table:
+        # In Python 3.11 a cached_property takes a lock, which could deadlock with the database's.
+        if "_live_table" not in vars(self):
+            with self._database.connect() as connection:
+                self._live_table = Table(self._database, connection, *self._names)
+        return self._live_table
 
     @property
     def keeps_text(self) -> bool:  # type: ignore[override]
-        return not self._live_table.is_jsonb
+        return not self._table.is_jsonb
 
     def read(self, key: Any) -> Record | None:
         return self._read(key, True)
 
     def create(self, key: Any, text: str, fields: Fields | None = None) -> Record | None:
-        table, values = self._live_table, self._values(fields or {})
+        table, values = self._table, self._values(fields or {})
         row = [self._key_parameter(key), text.encode() if table.is_binary else text]
         try:
             with self._database.connect(write=True) as connection:
@@ -83,7 +85,7 @@ class SqlStore(Store):
             raise
 
     def add(self, texts: Mapping[str, str]) -> None:
-        insert = self._live_table.insert()
+        insert = self._table.insert()
         with self._database.connect(write=True) as connection:
             connection.cursor().executemany(insert, texts.items())
 
@@ -121,10 +123,10 @@ class SqlStore(Store):
         with self._database.connect(write=True) as connection:
             if self._lock_unchanged(connection, [record]) != [True]:
                 raise ConflictError(record.key)
-            connection.execute(self._live_table.delete(), [record.place[0]])
+            connection.execute(self._table.delete(), [record.place[0]])
 
     def count(self) -> int:
-        table = self._live_table
+        table = self._table
         places = "*" if table.by_rowid else f"DISTINCT {table.key}"
         with self._database.connect() as connection:
             counts = f"SELECT count(*), count({places}) FROM {table.name}"
@@ -137,7 +139,7 @@ class SqlStore(Store):
         """Pairs of row id and key."""
         after: list[Any] = []
         while True:
-            select = self._live_table.select_page(bool(after), _PLACES_AT_ONCE)
+            select = self._table.select_page(bool(after), _PLACES_AT_ONCE)
             with self._database.connect() as connection:
                 page = connection.execute(select, after).fetchall()
             if any(type(row_id) is NotUtf8 for row_id, _ in page):
@@ -152,14 +154,14 @@ class SqlStore(Store):
             after = [page[-1][0]]
 
     def census(self) -> Iterator[tuple[Any, Any]]:
-        return self._database.snapshot(self._live_table.select_places())
+        return self._database.snapshot(self._table.select_places())
 
     def identity(self, place: Any) -> Any:
-        return place[1] if self._live_table.by_rowid else place[0]
+        return place[1] if self._table.by_rowid else place[0]
 
     def fetch(self, places: Sequence[Any], *, fields: bool = True) -> Iterator[Record]:
         records = self._fetch_rows([row_id for row_id, _ in places], fields)
-        if not self._live_table.by_rowid:
+        if not self._table.by_rowid:
             yield from records
             return
         # INSERT OR REPLACE and VACUUM give a row another rowid, so it is then looked up by key.
@@ -174,7 +176,7 @@ class SqlStore(Store):
                     yield moved
 
     def keys(self, prefix: str) -> list[str]:
-        select, pattern = self._live_table.select_keys_like(), re.sub("[/%_]", r"/\g<0>", prefix)
+        select, pattern = self._table.select_keys_like(), re.sub("[/%_]", r"/\g<0>", prefix)
         with self._database.connect() as connection:
             found = connection.execute(select, [f"{pattern}%"])
             return sorted(key for (key,) in found if key.startswith(prefix))  # LIKE ignores case.
@@ -217,7 +219,7 @@ class SqlStore(Store):
         """Read a bounded amount and let go: in SQLite an open cursor keeps writers out."""
         after: list[Any] = []
         while row_ids:
-            select = self._live_table.select_rows(fields, row_ids, bool(after))
+            select = self._table.select_rows(fields, row_ids, bool(after))
             records, room = [], _CHARACTERS_AT_ONCE
             with (
                 self._database.connect() as connection,
@@ -233,7 +235,7 @@ class SqlStore(Store):
             after = [records[-1].place[0]]
 
     def _read(self, key: Any, fields: bool) -> Record | None:
-        select, parameter = self._live_table.select_key(fields), self._key_parameter(key)
+        select, parameter = self._table.select_key(fields), self._key_parameter(key)
         with self._database.connect() as connection:
             rows = connection.execute(select, [parameter]).fetchall()
         if len(rows) > 1:
@@ -247,7 +249,7 @@ class SqlStore(Store):
         return Record(key, text, self._fields(others) if others else {}, (row_id, key), row)
 
     def _fields(self, columns: list[Any]) -> Fields:
-        table = self._live_table
+        table = self._table
         fields = dict(zip(table.fields, columns, strict=True))
         for name in table.json_fields:
             fields[name] = json.loads(fields[name] or "null", parse_float=read_float)
@@ -258,7 +260,7 @@ class SqlStore(Store):
     ) -> list[tuple[Any, ...]]:
         """The row of each record, which is empty if it is gone."""
         row_ids = [record.place[0] for record in records]
-        select = self._live_table.select_rows(any(record.fields for record in records), row_ids)
+        select = self._table.select_rows(any(record.fields for record in records), row_ids)
         rows = {row[0]: row for row in connection.execute(select + lock, row_ids)}
         return [rows.get(row_id, ()) for row_id in row_ids]
 
@@ -276,7 +278,7 @@ class SqlStore(Store):
             rows_by_columns.setdefault(tuple(values), []).append(row)
         for columns, rows in rows_by_columns.items():
             cursor = connection.cursor()
-            cursor.executemany(self._live_table.update(columns), rows)
+            cursor.executemany(self._table.update(columns), rows)
             if cursor.rowcount != len(rows):
                 raise RejectedError(_NOT_ONE_ROW)
         # A trigger may have changed what was written, so the rows are read back.
@@ -286,7 +288,7 @@ class SqlStore(Store):
         return list(map(self._record, written))
 
     def _values(self, fields: Fields) -> dict[str, Any]:
-        table = self._live_table
+        table = self._table
         for name in fields.keys() - table.fields:
             raise RejectedError(f"the table has no other column named {name!r}")
         return {
@@ -295,7 +297,7 @@ class SqlStore(Store):
         }
 
     def _key_parameter(self, key: Any) -> Any:
-        return self._database.key_parameter(key, self._live_table.key_type)
+        return self._database.key_parameter(key, self._table.key_type)
 
     def _bad_key(self, reason: str) -> StoreError:
         return StoreError(f"{self._names[1]!r} cannot be the key: {reason}")

@@ -102,7 +102,7 @@ _on_this_machine = Processes()
 
 def run_for_cluster(packed: Packed, places: list[Any]) -> Tally:
     """A Dask worker runs tasks in threads, which cannot be stopped. So it starts a process too."""
-    # Python forbids a daemon to have children because they could be orphaned, but ours exit with it.
+    # Python forbids a daemon to have children, which could be orphaned. Ours exit with it.
     multiprocessing.current_process().daemon = False
     return _on_this_machine.run(packed, places)
 

@@ -30,7 +30,7 @@ class Watch:
     def __init__(self, seconds: float, board: Any = None) -> None:
         self._seconds, self._deadline = seconds, inf
         self._board = board
-        """In a worker process: the current record's mark and milliseconds, shared with the parent."""
+        """A worker shows its parent the current record's mark and milliseconds here."""
 
     def start(self, mark: int, size: int) -> float:
         """The seconds that this record may take. It gets one more for each megabyte."""

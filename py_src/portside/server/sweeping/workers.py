@@ -73,8 +73,12 @@ def run_on_dask(task: Task, ranges: Ranges, scheduler: str) -> Iterator[Tally]:
 
 def _run_on_pool(packed: Packed, ranges: Ranges, workers: int) -> Iterator[Tally]:
     processes, threads = Processes(), ThreadPoolExecutor(workers)
+
+    def submit(places: list[Any]) -> Future[Tally]:
+        return threads.submit(processes.run, packed, places)
+
     try:
-        yield from _run_on(partial(threads.submit, processes.run, packed), ranges, lambda: workers)
+        yield from _run_on(submit, ranges, lambda: workers)
     finally:
         processes.interrupt()
         threads.shutdown()
