@@ -1,11 +1,13 @@
 """Whole commands, from the start of the process to its end."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
 from functools import partial
 from pathlib import Path
+from unittest.mock import patch
 
 from portside.history.guard.retirements import today
 
@@ -55,7 +57,9 @@ def _shipped(project: Path) -> Path:
     Repo(root).git("init", "--initial-branch=main")
     _portside(root, "record")
     _portside(root, "lock")
-    Repo(root).ship()
+    # `retire` needs a version that shipped before today.
+    with patch.dict(os.environ, GIT_COMMITTER_DATE="2020-01-01T00:00:00Z"):
+        Repo(root).ship()
     return root
 
 

@@ -15,10 +15,19 @@ from tests.history.repo import DOMAIN, STEP, declaration, porter_source
 APPROVAL = "--recovery 'Restore the original' --approver @your-org/leads"
 AMEND = f"amend session 0 --reason 'It drops text' --impact 'Titles differ' {APPROVAL}"
 RETIRE = f"retire session --floor 1 {APPROVAL} --grace-ended"
+SHIPPED = today() - timedelta(30)
 RETIREMENT = "portside-records/session/retirement-below-v1.json"
 CLEAN = Evidence(
     "session", "sqlite:///app.db", "run-1", "2026-01-01T00:00:00Z", True, 9, 0, {"session": 1}
 )
+
+
+@pytest.fixture(autouse=True)
+def shipped_last_month(v1, monkeypatch):
+    """A grace period must have a length, so a version cannot have shipped today."""
+    monkeypatch.setenv("GIT_COMMITTER_DATE", f"{SHIPPED}T12:00:00Z")
+    v1.git("commit", "--amend", "--no-edit")
+    v1.git("branch", "-f", "main")
 
 
 def repair(repo, mark):
@@ -138,7 +147,9 @@ def test_a_part_needs_a_sweep_of_its_parent(v1):
 
 def test_retire_needs_an_elapsed_grace_period(v1):
     assert "lasts until" in retire(v1, ended=today() + timedelta(2)).err
-    assert "cannot end before version 1 shipped" in retire(v1, ended="2001-01-01").err
+    for ended in ("2001-01-01", SHIPPED):
+        assert f"shipped on {SHIPPED}, and the grace period must" in retire(v1, ended=ended).err
+    assert retire(v1, ended=SHIPPED + timedelta(1)).status == 0
 
 
 def test_retire_deletes_only_what_has_shipped(v1):
@@ -160,6 +171,7 @@ def test_a_floor_cannot_rise_without_a_record(v1):
     ("edit", "ids"),
     [
         ({"grace_ended": "2999-01-01"}, {"retirement-invalid"}),
+        ({"grace_ended": str(SHIPPED)}, {"retirement-invalid"}),
         ({"grace_ended": "2020-13-01"}, {"retirement-invalid"}),
         ({"evidence": []}, {"retirement-invalid"}),
         ({"evidence": [1]}, {"retirement-invalid"}),

@@ -41,8 +41,11 @@ def objections(retirement: Approval, head: ProjectSnapshot) -> Iterator[str]:
         return
     if ended > today():
         yield f"the grace period for local drafts lasts until {ended}"
-    if ended < shipped:
-        yield f"the grace period cannot end before version {fields['floor']} shipped on {shipped}"
+    if ended <= shipped:
+        yield (
+            f"version {fields['floor']} shipped on {shipped}, and the grace period must end on a "
+            "later day, or no user has had time to open a draft"
+        )
     if bool(sweeps) == fields["no_backend"]:
         yield "it needs either a sweep's evidence (--evidence) or the statement --no-backend"
     for sweep in sweeps:
