@@ -1,14 +1,26 @@
-"""Run every golden fixture in the finished bundle, and compare the results with CPython's."""
+"""Port fixtures and generated documents in the finished bundle, and compare with CPython."""
 
 import json
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from .. import bridge, codec
+from ..errors import shorten
 from ..project import Project, find_fixtures
+from ..project.counterexamples import generator_for
+from ..project.errors import EndlessPorterError
 from ..project.runner import run_porters
 from .errors import BundleError
 from .runtime import Runtime
+
+HasShipped = Callable[[str, int], bool]
+"""Whether a domain's step from some version has shipped."""
+
+_ANSWERS = ("ready", "refused")
+# A document goes through every later step too, so the older steps of a long chain get fewer.
+_DOCUMENTS_FOR_LAST_STEP = 60
+_FEWEST_DOCUMENTS = 6
 
 
 @dataclass(frozen=True)
@@ -16,62 +28,123 @@ class Case:
     name: str
     job: dict[str, str]
     expected: dict[str, Any]
+    generated_for: tuple[str, int] | None = None
+    """The domain and the version of a generated document."""
 
 
 def cases_on_cpython(project: Project) -> list[Case]:
-    modules = {name: domain.module for name, domain in project.domains.items()}
-
-    def case(name: str, domain: str, text: str) -> Case:
-        job = {"domain": domain, "at": "", "text": text}
-        outcome, ported = run_porters(lambda: bridge.answer(job, text, modules), name)
-        return Case(name, job, {**outcome, "text": ported} if ported else outcome)
-
+    """One case that loads each domain, and one for each fixture."""
     cases = []
     for domain, chain in project.chains.items():
         # An empty text is refused at once, but only after the chain has been imported.
-        cases.append(case(f"loading {domain}", domain, ""))
+        cases.append(Case(f"loading {domain}", *_port(project, domain, "", domain)))
         for fixture in find_fixtures(chain):
             name = f"the fixture {fixture.before.relative_to(project.root)}"
-            cases.append(case(name, domain, codec.dumps(fixture.stored())))
-            if cases[-1].expected["status"] not in ("ready", "refused"):
+            cases.append(Case(name, *_port(project, domain, codec.dumps(fixture.stored()), name)))
+            if cases[-1].expected["status"] not in _ANSWERS:
                 raise BundleError(f"{name} does not port: {cases[-1].expected['message']}")
     return cases
 
 
-def verify(runtime: Runtime, cases: list[Case]) -> None:
-    """Also moves the modules that the fixtures import into the lean stage."""
+def generated_cases(project: Project) -> Iterator[Case]:
+    """A document that fails on CPython is left out, since `portside check` reports those."""
+    for domain, chain in project.chains.items():
+        versions = range(chain.min_supported_version, chain.current_version)
+        with_porter = [version for version in versions if not chain.step(version).is_unchanged]
+        for age, version in enumerate(reversed(with_porter), 1):
+            count = max(_DOCUMENTS_FOR_LAST_STEP // age, _FEWEST_DOCUMENTS)
+            for document in generator_for(chain, version).sample(count):
+                text = codec.dumps(chain.stamp.wrap(document, version))
+                try:
+                    job, expected = _port(project, domain, text)
+                except EndlessPorterError:
+                    break
+                if expected["status"] in _ANSWERS:
+                    name = f"a generated document for the step v{version} of {domain}"
+                    yield Case(name, job, expected, (domain, version))
+
+
+def verify(
+    runtime: Runtime,
+    cases: list[Case],
+    has_shipped: HasShipped = lambda *_: False,
+    warn: Callable[[str], None] = print,
+) -> None:
+    """Also moves the modules that the fixtures import into the lean stage.
+
+    A shipped step can no longer be edited, so there a generated document only gives a warning.
+    """
     try:
-        _compare(cases, _replies(runtime, cases))
+        replies = _replies(runtime, cases)
     except BundleError as error:
-        if "No module named" not in str(error):
-            raise
-        hint = "List each library that porters import under `dependencies` in pyproject.toml"
-        raise BundleError(f"{error}\n{hint}") from None
+        raise BundleError(_with_hint(str(error))) from None
+    reported = set[tuple[str, int]]()
+    # Fixtures come first, and then the shortest documents, which are the easiest to understand.
+    answered = sorted(
+        zip(cases, replies, strict=True),
+        key=lambda pair: len(pair[0].job["text"]) if pair[0].generated_for else 0,
+    )
+    for case, reply in answered:
+        if case.generated_for in reported or (difference := _compare(case, reply)) is None:
+            continue
+        if case.generated_for is None:
+            raise BundleError(_with_hint(difference))
+        message = f"{_with_hint(difference)}\nThe document: {shorten(case.job['text'], 2000)}"
+        if not has_shipped(*case.generated_for):
+            raise BundleError(message)
+        reported.add(case.generated_for)
+        warn(f"Warning: {message}")
+
+
+def _port(
+    project: Project, domain: str, text: str, name: str | None = None
+) -> tuple[dict[str, str], dict[str, Any]]:
+    """The job for the worker, and CPython's reply to it."""
+    modules = {id: found.module for id, found in project.domains.items()}
+    job = {"domain": domain, "at": "", "text": text}
+    outcome, ported = run_porters(lambda: bridge.answer(job, text, modules), name)
+    return job, {**outcome, "text": ported} if ported else outcome
 
 
 def _replies(runtime: Runtime, cases: list[Case]) -> list[Any]:
-    jobs = [case.job for case in cases]
-    replies, _ = runtime.run("lean", jobs)
-    if None in replies:
-        in_full, imported = runtime.run("full", jobs)
-        runtime.include_in_lean(imported)
-        in_lean, _ = runtime.run("lean", jobs)
-        replies = [lean or full for lean, full in zip(in_lean, in_full, strict=True)]
+    """The lean stage replies None to a job that needs a module which it lacks."""
+    replies, _ = runtime.run("lean", [case.job for case in cases])
+    # Only fixtures decide what every user downloads: a generated document may take a rare branch.
+    for is_fixture in (True, False):
+        missed = [
+            index
+            for index, case in enumerate(cases)
+            if replies[index] is None and (case.generated_for is None) == is_fixture
+        ]
+        if not missed:
+            continue
+        jobs = [cases[index].job for index in missed]
+        found, imported = runtime.run("full", jobs)
+        if is_fixture:
+            runtime.include_in_lean(imported)
+            in_lean, _ = runtime.run("lean", jobs)
+            found = [lean or full for lean, full in zip(in_lean, found, strict=True)]
+        for index, reply in zip(missed, found, strict=True):
+            replies[index] = reply
     return replies
 
 
-def _compare(cases: list[Case], replies: list[Any]) -> None:
-    for case, reply in zip(cases, replies, strict=True):
-        for field in ("status", "text", "issues", "code", "details"):
-            here, there = json.dumps(case.expected.get(field)), json.dumps(reply.get(field))
-            if field == "status" and here != there:
-                raise BundleError(f"{case.name} fails in Pyodide only: {reply.get('message')}")
-            if _as_the_page_reads(here) != _as_the_page_reads(there):
-                raise BundleError(
-                    f"{case.name} gives another result in Pyodide. "
-                    f"{_difference(field, here, there)}\n"
-                    "A porter must not depend on the platform, the Python version or set order"
-                )
+def _compare(case: Case, reply: Any) -> str | None:
+    for field in ("status", "text", "issues", "code", "details"):
+        here, there = json.dumps(case.expected.get(field)), json.dumps(reply.get(field))
+        if field == "status" and here != there:
+            return f"{case.name} fails in Pyodide only: {reply.get('message')}"
+        if _as_the_page_reads(here) != _as_the_page_reads(there):
+            return (
+                f"{case.name} gives another result in Pyodide. {_difference(field, here, there)}\n"
+                "A porter must not depend on the platform, the Python version or set order"
+            )
+    return None
+
+
+def _with_hint(message: str) -> str:
+    hint = "List each library that porters import under `dependencies` in pyproject.toml"
+    return f"{message}\n{hint}" if "No module named" in message else message
 
 
 def _as_the_page_reads(text: str) -> str:

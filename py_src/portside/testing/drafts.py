@@ -113,14 +113,18 @@ def _stamp_reaching(stamp: Stamp, version: int) -> Stamp:
     """Past the last label, a version is spelled by counting on in that label's last number."""
     if not isinstance(stamp, Field) or stamp.labels is None or version < len(stamp.labels):
         return stamp
-    *leading, last = stamp.to_json()["labels"][-1]
+    described = stamp.to_json()
+    # After a range of labels, the first later one is the range's limit.
+    limit = described.get("below", {}).get(str(len(stamp.labels) - 1))
+    *leading, last = limit or described["labels"][-1]
 
     def later(by: int) -> tuple[Any, ...]:
         if isinstance(last, str):
             return (*leading, re.sub(r"\d+(?=\D*$)", lambda found: str(int(found[0]) + by), last))
         return (*leading, last + by)
 
-    added = map(later, range(1, version - len(stamp.labels) + 2))
+    first = 0 if limit else 1
+    added = map(later, range(first, first + version - len(stamp.labels) + 1))
     return Field(*stamp.pointers, missing=stamp.missing, labels=[*stamp.labels, *added])
 
 

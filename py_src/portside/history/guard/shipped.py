@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from ...errors import spell
+from ...project import Project, ProjectError
 from ...project.findings import Finding, FindingId
 from ...stamps import Stamp
 from ..state import fingerprints
@@ -14,7 +15,7 @@ from ..state.approvals import Approval
 from ..state.comparison import Comparison
 from ..state.diff import schema_changes
 from ..state.earlier import renewed
-from ..state.git import Base, git
+from ..state.git import Base, find_base, git
 from ..state.snapshot import LIVE, DomainState
 
 _CHANGES_IN_MESSAGE = 5
@@ -73,6 +74,19 @@ def _has_another_step(base: Base, tip: str, state: DomainState, version: int) ->
     return fingerprints.of_json(their_next) != fingerprints.of_json(state.live_path.read_bytes())
 
 
+def has_shipped(project: Project, domain: str, version: int) -> bool:
+    """Whether the base has the step from `version`, for commands that need no git otherwise."""
+    folder = project.domains[domain].folder
+    if folder is None or not any((above / ".git").exists() for above in folder.parents):
+        return False
+    try:
+        base = find_base(project)
+    except ProjectError:
+        return True  # A release is often built from a shallow clone of what has been merged.
+    blob = f"{base.commit}:{base.relative(folder / f'v{version}' / 'port.py')}"
+    return bool(base.commit and git(base.root, "cat-file", "-t", blob, optional=True))
+
+
 def frozen_files(old: DomainState, version: int) -> dict[str, str]:
     """What the base fixes of a step. Of the first new step, that is only its schema."""
     if version == old.current and LIVE in old.files:
@@ -107,7 +121,7 @@ def _stamp_findings(old: DomainState, new: DomainState) -> Iterator[Finding]:
         yield Finding("stamp-changed", new.id, new.source, message, fix)
         return
     for version in range(min(old.current, new.current) + 1):
-        was, now = before.label(version), after.label(version)
+        was, now = (s.labels[version] if s.labels else version for s in (before, after))
         if was != now:
             message = f"the label of version {version} changed from {was!r} to {now!r}"
             yield Finding("label-changed", new.id, new.source, message, fix)
@@ -120,7 +134,9 @@ def restore_command(comparison: Comparison, path: Path) -> str:
 
 
 def _shape(stamp: Stamp) -> dict[str, object]:
-    return {name: value for name, value in stamp.to_json().items() if name != "labels"}
+    return {
+        name: value for name, value in stamp.to_json().items() if name not in ("labels", "below")
+    }
 
 
 def _version_findings(old: DomainState, new: DomainState) -> Iterator[Finding]:
