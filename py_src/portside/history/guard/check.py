@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from ...project import Project, ProjectError, find_fixtures
 from ...project.contract import fixture_findings, step_findings
 from ...project.findings import Finding
+from ...project.fixtures import read_json
 from ..state import fingerprints
 from ..state.approvals import (
     Approval,
@@ -18,6 +19,7 @@ from ..state.comparison import Comparison, compare
 from ..state.earlier import renewed
 from ..state.git import Base
 from ..state.lock import LOCK_NAME, UNVERIFIED, DamagedLockError, lock_entries, read_lock
+from ..state.snapshot import DomainState
 from .drift import export_findings
 from .hash_seeds import hash_seed_findings
 from .layout import layout_findings
@@ -47,7 +49,7 @@ def check(project: Project, base: str | None = None) -> Verdict:
         findings += layout_findings(project, comparison.head)
         findings += shipped_findings(comparison, [r for r in approvals if r.kind == "amendment"])
         findings += floor_findings(comparison, [r for r in approvals if r.kind == "retirement"])
-        findings += _step_findings(comparison)
+        findings += _step_findings(comparison, findings)
         findings += export_findings(comparison)
         # A stale lock is no news beside a finding that explains it, and its fix would mislead.
         explained = {finding.domain for finding in findings}
@@ -65,7 +67,7 @@ def check(project: Project, base: str | None = None) -> Verdict:
         )
 
 
-def _step_findings(comparison: Comparison) -> list[Finding]:
+def _step_findings(comparison: Comparison, earlier: list[Finding]) -> list[Finding]:
     project, findings = comparison.project, list[Finding]()
     states = comparison.head.domains.values()
     fixtures = [f for state in states if state.chain for f in find_fixtures(state.chain)]
@@ -80,11 +82,37 @@ def _step_findings(comparison: Comparison) -> list[Finding]:
                     findings += step_findings(state.chain, version, state.folder / f"v{version}")
         for fixture in fixtures:
             findings += fixture_findings(fixture)
+        for state in states:
+            findings += _new_work_findings(comparison, state, [*earlier, *findings])
     unsteady: list[Finding] = seeded.result()
     folders = {finding.path.parent for finding in unsteady}
     return unsteady + [
         f for f in findings if f.id not in _FOLLOWS_FROM_CHANCE or f.path.parent not in folders
     ]
+
+
+def _new_work_findings(
+    comparison: Comparison, state: DomainState, known: list[Finding]
+) -> list[Finding]:
+    """Only what the base lacks is examined, since what has shipped can no longer be edited."""
+    shipped = comparison.shipped.get(state.id)
+    if state.chain is None or (shipped and shipped.files == state.files):
+        return []
+    from .new_steps import new_step_findings
+    from .patterns import pattern_findings
+
+    first_new = max(shipped.current if shipped else 0, state.floor)
+    findings = list(pattern_findings(state, shipped, first_new))
+    if findings or state.folder is None:
+        return findings  # Running such a pattern on generated texts could take for ever.
+    fixtures = find_fixtures(state.chain)
+    for version in range(first_new, state.current):
+        # A step that is known to be faulty would only give the same news in other words.
+        folder = state.folder / f"v{version}"
+        if not any(finding.path.is_relative_to(folder) for finding in known):
+            documents = [read_json(f.before) for f in fixtures if f.version == version]
+            findings += new_step_findings(state.chain, version, folder, documents)
+    return findings
 
 
 def _read_approvals(comparison: Comparison) -> tuple[list[Approval], list[Finding]]:

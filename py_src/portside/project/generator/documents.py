@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from random import Random
 from typing import Any
 
-from ... import values
+from ... import pointers, values
 from ...errors import InvalidValueError
 from ...pointers import ABSENT
 from ...schemas import Schema
@@ -69,6 +69,10 @@ class Generator:
     def _stamped(self, drawn: Any) -> Iterator[Any]:
         if self._stamp is not None:
             document = values.copy(drawn)
+            for pointer in self._stamp.pointers if isinstance(self._stamp, Field) else ():
+                *path, name = pointers.split(pointer)
+                if isinstance(parent := pointers.get(document, path), dict) and name in parent:
+                    del parent[name]  # A stamp is never written over a value of another kind.
             try:
                 self._stamp.write(document, self._version)
             except InvalidValueError:

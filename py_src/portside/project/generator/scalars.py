@@ -9,10 +9,10 @@ from ...schemas.patterns import portable_pattern
 from .patterns import parse, spell
 from .rules import DeadEndError, Rules, given
 
-_INTEGERS = (0, 1, -1, 2, 3, 7, 10, 42, 100, 255, -40, 1000, 65_536, 1_700_000_000_000)
+_INTEGERS = (0, 1, -1, 2, 3, 7, 10, 42, 100, 255, -40, 1000, 65_536, 1_700_000_000)
 _FRACTIONS = (0.1, 0.2, 0.3, 0.5, -0.5, 0.7, 1.5, 2.5, 0.001, 3.14159, 99.99, -273.15, 1234.5678)
-_LARGEST = 2**53
-"""No bound beyond this is tried, since a porter's sums would overflow where no real data does."""
+_LARGEST = 2**53 - 1
+"""zod gives every integer this bound. Real data is never near it, so it is not tried as an edge."""
 _STRINGS = (
     *("", "a", "Plan", "two words", "UPPER", "camelCase", " padded ", "0", "12", "1.5", "a,b"),
     *("a/b.c-d_e", "line\nbreak", "Straße été", "日本語", "🙂", "\"quoted\" <b> & 'more' \\"),

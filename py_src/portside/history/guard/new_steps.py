@@ -1,0 +1,144 @@
+"""Look for a wrong porter in a step that has not shipped, and so can still be mended."""
+
+import json
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from ...chain import Chain
+from ...errors import PortingError, shorten
+from ...pointers import ABSENT
+from ...project import run_step
+from ...project.counterexamples import first_counterexample, generator_for
+from ...project.findings import Finding, FindingId
+from ...project.generator.variants import simpler
+from ..state.diff import Change
+from ..state.exercise import Exercise, exercises, needs_fixture, values_at
+from .dropped import dropped_values
+
+_DOCUMENTS = 120
+_MOST_VARIANTS = 300
+_MOST_VARIANT_CHARACTERS = 3_000_000
+_MOST_LISTED = 8
+
+
+def new_step_findings(
+    chain: Chain, version: int, folder: Path, fixtures: list[Any]
+) -> list[Finding]:
+    """`fixtures` are the step's `before` documents, which are known to be valid."""
+    return list(_NewStep(chain, version, folder, fixtures).findings())
+
+
+class _NewStep:
+    def __init__(self, chain: Chain, version: int, folder: Path, fixtures: list[Any]) -> None:
+        self._chain, self._version, self._folder, self._fixtures = chain, version, folder, fixtures
+        self._step, self._generator = chain.step(version), generator_for(chain, version)
+        self._exercise = Exercise(
+            chain.schema_of(version), chain.schema_of(version + 1), chain.stamp, version
+        )
+        self._record = f"run `portside record {chain.id}`"
+        self._bump = f"draft a porter with `portside bump {chain.id}`"
+
+    def findings(self) -> Iterator[Finding]:
+        breaking = [str(change) for change in self._exercise.changes if change.breaks]
+        if self._step.is_unchanged and breaking:
+            message = f"it is `unchanged`, but stored data may be invalid now: {_list(breaking)}"
+            yield self._finding("unchanged-invalid", message, self._bump)
+            return
+        if not self._step.is_unchanged:
+            yield from islice(self._unexercised(), _MOST_LISTED)
+        aimed = self._exercise.aimed_documents()
+        if failure := self._failure(aimed):
+            yield failure
+            return
+        yield from self._left_behind()
+        if self._step.quality == "lossless" and not self._step.is_unchanged:
+            yield from self._dropped(aimed)
+
+    def _unexercised(self) -> Iterator[Finding]:
+        documents = list(self._fixtures)
+        for change in filter(needs_fixture, self._exercise.changes):
+            if any(exercises(document, change) for document in documents):
+                continue
+            # If no example can be found, the path may be one that no document can have.
+            if (example := self._exercise.example(change)) is not ABSENT:
+                documents.append(example)  # It may do for further changes too.
+                message = f"no fixture shows what the porter does with this change: {change}"
+                fix = f"save one like {_spell(example)} as {self._new_fixture}, then {self._record}"
+                yield self._finding("change-unexercised", message, fix)
+
+    def _failure(self, aimed: list[Any]) -> Finding | None:
+        documents = [*aimed, *self._generator.sample(_DOCUMENTS), *self._fixture_variants()]
+        if (found := first_counterexample(self._chain, self._version, documents)) is None:
+            return None
+        message = f"{found.error}. It was given the valid document {_spell(found.document)}"
+        if self._step.is_unchanged:
+            return self._finding("unchanged-invalid", message, self._bump)
+        fix = (
+            "make the porter handle that document or raise PortingRefusedError for it, "
+            f"save it as {self._new_fixture}, then {self._record}"
+        )
+        return self._finding("generated-document-failed", message, fix)
+
+    def _fixture_variants(self) -> Iterator[Any]:
+        """These reach code that generated documents cannot, such as what follows a parsed text."""
+        for fixture in self._fixtures:
+            affordable = _MOST_VARIANT_CHARACTERS // len(repr(fixture)) // len(self._fixtures)
+            yield from islice(simpler(fixture), min(affordable, _MOST_VARIANTS))
+
+    def _left_behind(self) -> Iterator[Finding]:
+        """An open object stays valid if a rename is forgotten, but the app loses the value."""
+        changes = self._exercise.changes
+        for removed in (change for change in changes if change.kind == "field-removed"):
+            heirs = [change for change in changes if _could_be_renamed(removed, change)]
+            if not heirs or (example := self._exercise.example(removed)) is ABSENT:
+                continue
+            try:
+                output = run_step(self._chain, self._version, example).document
+            except PortingError:
+                continue
+            if values_at(output, removed.path) and not any(
+                values_at(output, h.path) for h in heirs
+            ):
+                message = (
+                    f"{removed.pointer} is no longer in the schema but stays in the document, "
+                    f"and the new {heirs[0].pointer} is not filled from it"
+                )
+                fix = f"move the value, or delete it and report that, then {self._record}"
+                yield self._finding("field-left-behind", message, fix)
+
+    def _dropped(self, aimed: list[Any]) -> Iterator[Finding]:
+        # A key that the schema does not name counts only if a fixture shows that users have it.
+        documents = [*aimed, *self._generator.sample(_DOCUMENTS, unknown_keys=False)]
+        if dropped := dropped_values(self._chain, self._version, self._fixtures, documents):
+            message = (
+                "the step is lossless, but its output is the same whatever the input has at "
+                + _list(dropped)
+            )
+            fix = (
+                'keep the data, or declare quality="potentially-lossy" and report the loss with '
+                f"report.error(code, path=...), then {self._record}"
+            )
+            yield self._finding("value-dropped", message, fix)
+
+    @property
+    def _new_fixture(self) -> str:
+        return f"v{self._version}/fixtures/NAME.before.json"
+
+    def _finding(self, id: FindingId, message: str, fix: str) -> Finding:
+        return Finding(id, self._chain.id, self._folder / "port.py", message, fix)
+
+
+def _could_be_renamed(removed: Change, other: Change) -> bool:
+    is_beside = other.kind == "field-added" and other.path[:-1] == removed.path[:-1]
+    return bool(is_beside and removed.old and other.new and removed.old.is_same(other.new))
+
+
+def _list(lines: list[str]) -> str:
+    return "; ".join(lines[:_MOST_LISTED]) + "; …" * (len(lines) > _MOST_LISTED)
+
+
+def _spell(document: Any) -> str:
+    """A backtick would be taken for the start of a command."""
+    return shorten(json.dumps(document).replace("`", r"\u0060"), 1200)
