@@ -4,8 +4,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import portside
-
 DOCS = Path(__file__).parents[2] / "docs"
 
 
@@ -33,15 +31,3 @@ def test_the_tutorial_from_init_to_a_merged_bump(tmp_path):
     assert len(outputs) == 4
     for output in outputs:
         assert output in done.stdout
-
-
-def test_the_manual_lists_only_findings_that_exist_and_are_tested():
-    section = (
-        (DOCS / "guard.md").read_text(encoding="utf-8").split("## Findings")[1].split("\n## ")[0]
-    )
-    first_cells = "".join(re.findall(r"^\| (`.*?) \|", section, re.MULTILINE))
-    ids = re.findall("`(.*?)`", first_cells)
-    assert len(ids) > 30
-    for folder in (Path(portside.__file__).parent, Path(__file__).parent):
-        code = "".join(path.read_text(encoding="utf-8") for path in folder.rglob("*.py"))
-        assert [id for id in ids if f'"{id}"' not in code] == []

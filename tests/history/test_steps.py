@@ -99,7 +99,7 @@ def test_a_porter_that_remembers(drafted):
     ("order", "ids"), [("list", {"porter-nondeterministic"}), ("sorted", set())]
 )
 def test_a_porter_that_depends_on_the_hash_seed(v0, every_hash_seed, order, ids):
-    v0.rename_step(f'return {{"title": "".join({order}({{"a", "b"}}))}}')
+    v0.rename_step(f'return {{"title": doc["name"] + "".join({order}({{"a", "b"}}))}}')
     assert v0.ids() == ids
 
 
@@ -107,8 +107,8 @@ def test_every_fixture_must_reach_the_current_version(v1):
     v1.next_step('assert doc["title"]\nreturn doc')
     v1.write(f"{STEP}/fixtures/blank.before.json", {"name": ""})
     v1.ok("record")
-    (finding,) = v1.findings()
-    assert finding["id"] == "fixture-stranded"
+    finding, generated = v1.findings()
+    assert (finding["id"], generated["id"]) == ("fixture-stranded", "generated-document-failed")
     assert finding["path"].endswith("blank.before.json")
 
 
@@ -120,12 +120,51 @@ def test_a_fixture_must_carry_its_own_stamp(v1):
 
 
 def test_a_second_port_must_change_nothing(drafted):
-    silent = "from portside import Field\nclass Silent(Field):\n    def write(*_): pass\n"
+    silent = "from portside import Field\nclass Silent(Field):\n    def write(*_, **__): pass\n"
     drafted.write(
         f"{DOMAIN}/__init__.py", silent + declaration(stamp='Silent("/version", missing=0)')
     )
     drafted.ok("record")
     assert drafted.ids() == {"port-unsettled"}
+
+
+def test_a_fixture_may_expect_a_refusal(v0):
+    refuse = 'if not doc["name"]: raise PortingRefusedError("no-name", {"at": "/name"})\n'
+    imports, blank = "from portside import PortingRefusedError", f"{STEP}/fixtures/blank"
+    v0.rename_step(refuse + RENAME, imports)
+    v0.write(f"{blank}.before.json", {"name": ""})
+    assert v0.ids() == {"porter-failed"}
+    v0.ok("record")
+    assert v0.json(f"{blank}.refused.json") == {"code": "no-name", "details": {"at": "/name"}}
+    assert v0.ids() == set()
+
+    v0.ship()
+    for body in (refuse.replace("no-name", "blank") + RENAME, RENAME):
+        v0.write(f"{STEP}/port.py", porter_source(body, imports))
+        v0.ok("record")
+        assert v0.ids() == {"porter-changed", "golden-differs"}
+    v0.ok("amend session 0 --reason Blank --impact None --recovery None --approver @your-org/leads")
+    assert not (v0.root / f"{blank}.refused.json").exists()
+    assert v0.ids() == set()
+
+
+def test_a_porter_that_refuses_every_fixture_is_untested(v0):
+    run = v0.rename_step(
+        "raise PortingRefusedError('no')", "from portside import PortingRefusedError"
+    )
+    assert run.status == 1
+    assert v0.ids() == {"fixture-missing"}
+
+
+def test_each_gap_is_a_finding_whether_or_not_a_fixture_reaches_it(drafted):
+    gap = 'raise NotImplementedError("This porter is not written yet: {}")'
+    body = f"if not doc: {gap.format('the size')}\n{gap.format('the title')}"
+    drafted.write(f"{STEP}/port.py", porter_source(body))
+    found = [(f["id"], f["line"], f["message"].rpartition(": ")[2]) for f in drafted.findings()]
+    assert sorted(found) == [
+        ("porter-unwritten", 6, "the size"),
+        ("porter-unwritten", 7, "the title"),
+    ]
 
 
 def test_a_lossy_step_documents_its_fallback(v0):

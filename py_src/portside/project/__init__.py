@@ -5,8 +5,6 @@ from .fixtures import Fixture, find_fixtures
 from .project import Domain, Project, find_domains
 from .runner import StepResult, run_step
 
-run_fixture = run_step
-
 __all__ = [
     "Domain",
     "Fixture",
@@ -15,6 +13,5 @@ __all__ = [
     "StepResult",
     "find_domains",
     "find_fixtures",
-    "run_fixture",
     "run_step",
 ]

@@ -25,7 +25,7 @@ class Counterexample:
         return (
             f"{self.error}\nThis is the smallest valid document found that fails. "
             f"Save it as v{self.version}/fixtures/NAME.before.json:\n"
-            f"{json.dumps(self.document, indent=2)}"
+            f"{json.dumps(self.document)}"
         )
 
 
