@@ -9,8 +9,8 @@ from packaging.requirements import Requirement
 from portside.bundle.archives import make_wheel
 from portside.bundle.assets import Assets
 from portside.bundle.dependencies import Downloader
-from portside.bundle.node import Node
 from portside.bundle.toolchain import Toolchain
+from portside.project.node import Node
 
 from .projects import porter_source
 from .shapes import CURRENT, SHAPES
