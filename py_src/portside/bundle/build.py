@@ -16,7 +16,7 @@ from .output import replacing
 from .package import build_client, write_package
 from .runtime import Runtime
 from .toolchain import Toolchain
-from .verify import cases_on_cpython, verify
+from .verify import HasShipped, cases_on_cpython, generated_cases, verify
 from .wheels import core_wheel, porter_wheel
 
 
@@ -32,7 +32,12 @@ class Summary:
     """What is downloaded besides, to explain an invalid draft or for a rarely used module."""
 
 
-def bundle(project: Project, out: Path, progress: Progress = lambda _: None) -> Summary:
+def bundle(
+    project: Project,
+    out: Path,
+    progress: Progress = lambda _: None,
+    has_shipped: HasShipped = lambda *_: False,
+) -> Summary:
     out = out.resolve()
     if out.is_relative_to(project.package_folder):
         raise ProjectError(f"{out} is inside the porter package: give --out a folder outside it")
@@ -53,7 +58,7 @@ def bundle(project: Project, out: Path, progress: Progress = lambda _: None) -> 
         fixtures = len(cases) - len(project.chains)
         progress(f"Running {fixtures} golden fixture{'s' * (fixtures != 1)} in the bundle")
         early = pool.submit(assets.compress, runtime.files("lean"), node, progress)
-        verify(runtime, cases)
+        verify(runtime, [*cases, *generated_cases(project)], has_shipped, progress)
         early.result()
 
         code = f"const PORTSIDE_MANIFEST = {json.dumps(runtime.manifest)};\n".encode()

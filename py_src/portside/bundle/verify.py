@@ -67,8 +67,8 @@ def generated_cases(project: Project) -> Iterator[Case]:
 def verify(
     runtime: Runtime,
     cases: list[Case],
-    has_shipped: HasShipped = lambda *_: False,
-    warn: Callable[[str], None] = print,
+    has_shipped: HasShipped,
+    warn: Callable[[str], None],
 ) -> None:
     """Also moves the modules that the fixtures import into the lean stage.
 

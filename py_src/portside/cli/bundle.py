@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from functools import partial
 from pathlib import Path
 
 from ..project import Project
@@ -18,8 +19,12 @@ def register(commands: Commands) -> None:
 
 def run(options: argparse.Namespace) -> int:
     from ..bundle import bundle
+    from ..history.guard.shipped import has_shipped
 
-    summary = bundle(Project(options.project), options.out, lambda s: print(s, file=sys.stderr))
+    project = Project(options.project)
+    summary = bundle(
+        project, options.out, partial(print, file=sys.stderr), partial(has_shipped, project)
+    )
     print(f"Wrote {options.out} (domains: {summary.domains}, fixtures run: {summary.fixtures})")
     for size, what in (
         (summary.client_bytes, "index.js, loaded with the app"),
