@@ -60,12 +60,13 @@ def test_a_file_is_stamped_if_given_a_version_and_else_kept_as_it_is(command, en
         'Field("/version", labels=[1.3, 1.4])',
         'Field("/version", labels=["v1.8-x", "v1.9-x"])',
         'Field("/major", "/minor", labels=[(3, 0), (4, 0)])',
+        'Field("/version", labels=["1.0", Range("1.1", below="1.9")])',
         'Envelope("memo")',
     ],
 )
 def test_too_old_and_too_new_under_every_stamp(tmp_path, stamp):
     source = f"""
-        from portside import Chain, Envelope, Field
+        from portside import Chain, Envelope, Field, Range
         chain = Chain(id="memo", stamp={stamp}, schema=True, floor=1)
     """
     project = Project(write_project(tmp_path, "stamped_porters", {"memo.py": source}))

@@ -100,6 +100,10 @@ def limited(**limit):
             "for s in doc['shapes']:\n if s['kind'] == 'circle': s['radius'] = s.pop('size') / 2",
         ),
         (TREE, VISIT.format("")),
+        (
+            (tree(on=FLAG, name=STRING), tree(title=STRING)),
+            VISIT.format("").replace("n.pop('name')", "n.pop('name').strip() * n.pop('on')"),
+        ),
         (MAP, "for v in doc['by'].values():\n if 'name' in v: v['title'] = v.pop('name')"),
         (TAGS, "doc['tags'] = [{'text': t} for t in doc['tags']]"),
         (TAGS, "doc['tags'] = [{'text': t.strip().lower()} for t in sorted(set(doc['tags']))]"),
@@ -221,3 +225,11 @@ def test_a_shipped_step_gets_none_of_these_findings(v0):
     assert v0.ids() == set()
     v0.next_step()
     assert v0.ids() == set()
+
+
+def test_a_step_with_no_generated_documents_gets_a_note(v0):
+    v0.replace(LIVE, '"string"', '"string", "pattern": "^(?=Plan$).*"')
+    v0.ok("lock")
+    v0.ship()
+    v0.rename_step()
+    assert "note: no documents could be generated for version 0" in v0.ok("check")

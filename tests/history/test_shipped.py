@@ -242,3 +242,12 @@ def test_a_chain_in_code_whose_schema_comes_from_the_app(v0):
     del sys.modules["app_models"]
     v0.ok("lock")
     assert v0.ids() == {"schema-changed"}
+
+
+def test_the_limit_of_a_range_of_labels_cannot_move(v0):
+    stamp = 'Field("/version", missing=0, labels=[Range(1, below=2)])'
+    v0.write(INIT, f"from portside import Range\n{declaration(stamp=stamp)}")
+    v0.ok("lock")
+    v0.ship()
+    v0.replace(INIT, "below=2", "below=3")
+    assert v0.ids() == {"label-changed"}

@@ -109,6 +109,7 @@ def test_every_fixture_must_reach_the_current_version(v1):
     v1.ok("record")
     finding, generated = v1.findings()
     assert (finding["id"], generated["id"]) == ("fixture-stranded", "generated-document-failed")
+    assert (generated["path"], generated["line"]) == (f"{DOMAIN}/v1/port.py", 6)
     assert finding["path"].endswith("blank.before.json")
 
 

@@ -1,13 +1,10 @@
 """`portside check`: every reason that a change could break stored documents."""
 
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
-from ...project import Project, ProjectError, find_fixtures
-from ...project.contract import fixture_findings, step_findings
+from ...project import Project, ProjectError
 from ...project.findings import Finding
-from ...project.fixtures import read_json
 from ..state import fingerprints
 from ..state.approvals import (
     Approval,
@@ -19,16 +16,12 @@ from ..state.comparison import Comparison, compare
 from ..state.earlier import renewed
 from ..state.git import Base
 from ..state.lock import LOCK_NAME, UNVERIFIED, DamagedLockError, lock_entries, read_lock
-from ..state.snapshot import DomainState
 from .drift import export_findings
-from .hash_seeds import hash_seed_findings
 from .layout import layout_findings
-from .purity import Purity
 from .retirements import floor_findings
-from .shipped import restore_command, shipped_findings, taken_findings
+from .shipped import restore_command, shipped_findings
+from .steps import all_step_findings, step_notes
 from .summary import DomainChange, summarise
-
-_FOLLOWS_FROM_CHANCE = ("golden-differs", "issues-differ", "porter-nondeterministic")
 
 
 @dataclass(frozen=True)
@@ -49,7 +42,7 @@ def check(project: Project, base: str | None = None) -> Verdict:
         findings += layout_findings(project, comparison.head)
         findings += shipped_findings(comparison, [r for r in approvals if r.kind == "amendment"])
         findings += floor_findings(comparison, [r for r in approvals if r.kind == "retirement"])
-        findings += _step_findings(comparison, findings)
+        findings += all_step_findings(comparison, findings)
         findings += export_findings(comparison)
         # A stale lock is no news beside a finding that explains it, and its fix would mislead.
         explained = {finding.domain for finding in findings}
@@ -65,54 +58,6 @@ def check(project: Project, base: str | None = None) -> Verdict:
         return Verdict(
             project, comparison.base, len(comparison.head.domains), findings, changes, notes
         )
-
-
-def _step_findings(comparison: Comparison, earlier: list[Finding]) -> list[Finding]:
-    project, findings = comparison.project, list[Finding]()
-    states = comparison.head.domains.values()
-    fixtures = [f for state in states if state.chain for f in find_fixtures(state.chain)]
-    purity = Purity(project)
-    with ThreadPoolExecutor(1) as background:
-        seeded = background.submit(list, hash_seed_findings(project, fixtures))
-        for state in states:
-            findings += taken_findings(comparison, state)
-            findings += purity.findings(state)
-            for version in range(state.floor, state.current):
-                if state.chain and state.folder:
-                    findings += step_findings(state.chain, version, state.folder / f"v{version}")
-        for fixture in fixtures:
-            findings += fixture_findings(fixture)
-        for state in states:
-            findings += _new_work_findings(comparison, state, [*earlier, *findings])
-    unsteady: list[Finding] = seeded.result()
-    folders = {finding.path.parent for finding in unsteady}
-    return unsteady + [
-        f for f in findings if f.id not in _FOLLOWS_FROM_CHANCE or f.path.parent not in folders
-    ]
-
-
-def _new_work_findings(
-    comparison: Comparison, state: DomainState, known: list[Finding]
-) -> list[Finding]:
-    """Only what the base lacks is examined, since what has shipped can no longer be edited."""
-    shipped = comparison.shipped.get(state.id)
-    if state.chain is None or (shipped and shipped.files == state.files):
-        return []
-    from .new_steps import new_step_findings
-    from .patterns import pattern_findings
-
-    first_new = max(shipped.current if shipped else 0, state.floor)
-    findings = list(pattern_findings(state, shipped, first_new))
-    if findings or state.folder is None:
-        return findings  # Running such a pattern on generated texts could take for ever.
-    fixtures = find_fixtures(state.chain)
-    for version in range(first_new, state.current):
-        # A step that is known to be faulty would only give the same news in other words.
-        folder = state.folder / f"v{version}"
-        if not any(finding.path.is_relative_to(folder) for finding in known):
-            documents = [read_json(f.before) for f in fixtures if f.version == version]
-            findings += new_step_findings(state.chain, version, folder, documents)
-    return findings
 
 
 def _read_approvals(comparison: Comparison) -> tuple[list[Approval], list[Finding]]:
@@ -169,6 +114,7 @@ def _is_unchanged(comparison: Comparison, id: str) -> bool:
 
 
 def _notes(comparison: Comparison) -> Iterator[str]:
+    yield from step_notes(comparison)
     for old in comparison.shipped.values():
         if old.chain is None:
             unknown = "stamp" if old.live else "stamp and live schema"

@@ -3,7 +3,6 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import islice
 from typing import Any, NamedTuple
 
 from ... import pointers
@@ -15,9 +14,9 @@ from ...project.generator.variants import Location, walk, with_value
 from ...schemas.subschemas import map_subschemas
 from ...stamps import Field
 
-_VISITS_PER_PLACE = 40
+_VISITS_PER_PLACE = 30
 _VISITS_PER_DOCUMENT = 2
-_VARIATIONS_PER_VISIT = 2
+_ENOUGH_VISITS = 4
 _MOST_CHARACTERS = 30_000_000
 """Of documents that are varied, in all. This bounds the time alike on every machine."""
 
@@ -32,6 +31,15 @@ class Place(NamedTuple):
     after_first: bool
     before_last: bool
     """These two expose a porter that keeps only the first item of a list, or only the last."""
+
+    @property
+    def in_any_item(self) -> tuple[str, tuple[str, ...]]:
+        return self.pointer, self.tags
+
+    @property
+    def field(self) -> str:
+        """The end of the pointer, which is the same at every depth of a recursive schema."""
+        return self.pointer.rstrip("/*").rpartition("/")[2]
 
 
 _TOP = Place("", (), False, False)
@@ -66,14 +74,27 @@ def dropped_values(
             here[place] += 1
             visits[place] += 1
             others = _other_values(value, list(seen[place.pointer].values()), visits[place])
-            variations = filter(is_valid, (with_value(document, location, v) for v in others))
-            for variation in islice(variations, _VARIATIONS_PER_VISIT):
+            for variation in filter(is_valid, (with_value(document, location, v) for v in others)):
                 varied.add(place)
                 budget -= size
                 if _output(chain, version, variation) != output:
                     kept.add(place)
                     break
-    return _describe(varied - kept, kept)
+    return _describe(_proven(varied - kept, kept, visits), kept)
+
+
+def _proven(suspects: set[Place], kept: set[Place], visits: Counter[Place]) -> set[Place]:
+    """A place that was seldom drawn proves little if the porter keeps such a field elsewhere."""
+    kept_fields, kept_variants = {p.field for p in kept}, {p.in_any_item for p in kept}
+    pooled = Counter[tuple[str, tuple[str, ...]]]()
+    for place in suspects:
+        pooled[place.in_any_item] += visits[place] * (place.in_any_item not in kept_variants)
+    return {
+        place
+        for place in suspects
+        if place.field not in kept_fields
+        or max(visits[place], pooled[place.in_any_item]) >= _ENOUGH_VISITS
+    }
 
 
 def _output(chain: Chain, version: int, document: Any) -> str | None:
@@ -93,7 +114,7 @@ def _other_values(value: Any, seen: list[Any], turn: int) -> Iterator[Any]:
         near = [value + 1, value - 1]
     elif isinstance(value, str):
         near = [f"{value}x", value[:-1]]
-    return (other for other in [*(seen[start:] + seen[:start])[:6], *near] if other != value)
+    return (other for other in [*(seen[start:] + seen[:start])[:4], *near] if other != value)
 
 
 def _leaves(
@@ -136,11 +157,11 @@ def _names_and_tags(draft7: dict[str, Any]) -> tuple[set[Any], set[tuple[str, st
 
 def _describe(dropped: set[Place], kept: set[Place]) -> list[str]:
     """Mention a variant or a position only if the same pointer is kept elsewhere."""
-    kept_pointers, kept_variants = {p.pointer for p in kept}, {p[:2] for p in kept}
+    kept_pointers, kept_variants = {p.pointer for p in kept}, {p.in_any_item for p in kept}
     lines = []
     for place in sorted(dropped):
         words = place.pointer or "the top level"
-        if place[:2] in kept_variants:
+        if place.in_any_item in kept_variants:
             words += " in some items of a list"
         elif place.pointer in kept_pointers and place.tags:
             words += f" with the {' and the '.join(place.tags)}"

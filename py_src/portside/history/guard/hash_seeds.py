@@ -11,7 +11,7 @@ from pathlib import Path
 from ...project import Fixture, Project, ProjectError
 from ...project.findings import Finding
 
-# A set of two has the same order under all of these once in 128 times.
+# With eight seeds, a set of two items keeps one order under all of them only once in 128 times.
 _SEEDS = range(1, 9)
 
 

@@ -1,7 +1,9 @@
 """Look for a wrong porter in a step that has not shipped, and so can still be mended."""
 
 import json
+import traceback
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -79,7 +81,10 @@ class _NewStep:
             "make the porter handle that document or raise PortingRefusedError for it, "
             f"save it as {self._new_fixture}, then {self._record}"
         )
-        return self._finding("generated-document-failed", message, fix)
+        frames = traceback.extract_tb(getattr(found.error.__cause__, "__traceback__", None))
+        lines = [f.lineno for f in frames if Path(f.filename) == self._folder / "port.py"]
+        finding = self._finding("generated-document-failed", message, fix)
+        return replace(finding, line=lines[-1] or 1) if lines else finding
 
     def _fixture_variants(self) -> Iterator[Any]:
         """These reach code that generated documents cannot, such as what follows a parsed text."""

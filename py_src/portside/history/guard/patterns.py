@@ -61,12 +61,12 @@ def is_catastrophic(pattern: str) -> bool:
 
 
 def _analyser_objects(pattern: str) -> bool:
-    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+    # regexploit raises all kinds of errors for syntax that it does not know, and it imports a
+    # module that Python has deprecated. Without its answer, the pattern is still tried out.
+    with suppress(Exception), warnings.catch_warnings(action="ignore"):
         from regexploit.ast.sre import SreOpParser
         from regexploit.redos import find_redos
 
-    # regexploit raises all kinds of errors for syntax that it does not know.
-    with suppress(Exception):
         found = find_redos(SreOpParser().parse_sre(pattern))
         return any(redos.starriness > _EXPONENTIAL for redos in found)
     return False
