@@ -3,9 +3,10 @@
 import json
 from typing import Any
 
-from . import values
+from . import quick_json, values
 from .errors import InvalidValueError
 from .exact import ExactNumber, read_float
+from .pointers import ABSENT
 
 MAX_BYTES = 64 * 2**20
 _TOO_LARGE = "is larger than the limit of 64 MiB"
@@ -32,6 +33,9 @@ def decode(data: str | bytes) -> str:
 
 def loads(text: str) -> Any:
     _check_size(text)
+    if (value := quick_json.loads(text)) is not ABSENT:
+        values.check_depth(value)
+        return value
     try:
         value = _DECODER.decode(text.removeprefix("\ufeff"))
     except RecursionError:
@@ -50,6 +54,14 @@ def dumps(value: Any) -> str:
     except UnicodeEncodeError:
         # Escapes lone surrogates, which no file or database can hold, as JSON.stringify does.
         text = text.encode("utf-8", "backslashreplace").decode()
+    _check_size(text)
+    return text
+
+
+def dumps_checked(value: Any) -> str:
+    """The same text as `dumps`, sooner, for a value that `loads` or `values` has vouched for."""
+    if (text := quick_json.dumps(value)) is None:
+        return dumps(value)
     _check_size(text)
     return text
 

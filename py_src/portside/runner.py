@@ -177,7 +177,7 @@ def _write(chain: "Chain", result: Result) -> str:
         if result.stored is not result.document or result.parts:
             # What surrounds a document counts towards the depth that the next read allows.
             values.check_depth(result.stored)
-        return codec.dumps(result.stored)
+        return codec.dumps_checked(result.stored)
     except InvalidValueError as error:
         label = chain.stamp.label(result.from_version)
         raise PorterFailedError(chain.id, label, [error.violation]) from None

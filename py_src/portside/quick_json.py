@@ -1,0 +1,57 @@
+"""Read and write JSON with orjson, wherever that is sure to give the standard library's result.
+
+Otherwise each function gives up, as it always does in the browser, which has no orjson.
+"""
+
+import importlib
+import re
+import sys
+from functools import cache
+from typing import Any
+
+from .pointers import ABSENT
+
+_WHITE_SPACE = b" \t\r\n"
+_EXPONENT = re.compile(rb"e[-+]?[0-9]+(?![^,\]}])")
+
+
+def loads(text: str) -> Any:
+    """The value, or ABSENT."""
+    if (orjson := _orjson()) is None:
+        return ABSENT
+    try:
+        data = text.encode()
+        value = orjson.loads(data)
+        written = orjson.dumps(value)
+    except (ValueError, TypeError):
+        return ABSENT
+    # orjson rounds long numbers without a word. If it writes what it has read, it rounded none.
+    if written == data or _squeezed(written) == _squeezed(data):
+        return value
+    return ABSENT
+
+
+def dumps(value: Any) -> str | None:
+    """The text of a value that is known to be plain JSON, or None."""
+    if (orjson := _orjson()) is None:
+        return None
+    try:
+        data: bytes = orjson.dumps(value)
+    except TypeError:  # It met an ExactNumber, an integer past 64 bits or a lone surrogate.
+        return None
+    # It spells very small and very large floats in its own way: 0.00001 and 1e-7, not 1e-05.
+    return None if b"0.0000" in data or _EXPONENT.search(data) else data.decode()
+
+
+def _squeezed(data: bytes) -> bytes:
+    return data.translate(None, _WHITE_SPACE)
+
+
+@cache
+def _orjson() -> Any:
+    if sys.platform == "emscripten":
+        return None
+    try:
+        return importlib.import_module("orjson")
+    except ImportError:  # The bundle's own wheel of the core does not depend on it.
+        return None
