@@ -35,7 +35,7 @@ class _LeanFinder:
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
         if name in self._deferred:
-            _missed.append(name)  # Noted, in case a bare `except` swallows the error.
+            _missed.append(name)  # A porter's bare `except` could swallow the error.
             raise _NotFetchedError(name)
         package = self._archive.joinpath(*name.split(".")[:-1])
         return zipimport.zipimporter(str(package)).find_spec(name)
@@ -67,7 +67,8 @@ def answer(request: dict[str, Any], text: str, modules: dict[str, str]) -> tuple
     pending = [(pointer, load(domain)) for domain, pointer in request.get("parts", ())]
 
     def find_parts(chain: Chain, document: Any) -> Iterable[tuple[str, Chain]]:
-        asked, pending[:] = pending[:], []  # They are the top document's, which asks first.
+        # The requested parts belong to the top document, and it is the first to ask.
+        asked, pending[:] = pending[:], []
         return asked
 
     try:
@@ -94,7 +95,7 @@ def _success(result: Result) -> dict[str, Any]:
 def _refusal(error: PortingError) -> dict[str, Any]:
     fields = {_camel_case(name): value for name, value in error.to_json().items()}
     if error.__cause__:
-        # Without the exception's own text, which the message has already, cut short.
+        # The exception's text is left out: it may be long, and the message has its beginning.
         frames = traceback.walk_tb(error.__cause__.__traceback__)
         lines = [f"{f.f_code.co_filename}:{line} in {f.f_code.co_name}" for f, line in frames]
         fields["cause"] = "\n".join([*lines[-10:], type(error.__cause__).__name__])

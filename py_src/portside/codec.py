@@ -41,7 +41,8 @@ def loads(text: str) -> Any:
     except RecursionError:
         raise InvalidValueError("", values.TOO_DEEP) from None
     except json.JSONDecodeError as error:
-        raise InvalidValueError("", _describe(error)) from None  # Its `doc` is the whole text.
+        # The error is not kept as the cause, because it holds the user's whole text.
+        raise InvalidValueError("", _describe(error)) from None
     except ValueError:
         raise InvalidValueError("", "has too large a number, which JSON cannot hold") from None
     return values.own(value)

@@ -35,7 +35,8 @@ def hop(chain: "Chain", version: int, document: Any) -> tuple[Any, list[Issue]]:
     if document is None and not was_null:
         raise PorterFailedError(chain.id, label, [Violation("", "it returned None")])
     if id(document) != given and type(document) in (dict, list):
-        document = document.copy()  # `own` does not look at who else holds the top level.
+        # The porter may have returned a constant, and `own` checks only what is inside it.
+        document = document.copy()
     try:
         document = values.own(document)
         chain.stamp.write(document, version + 1, newest=chain.current_version)
