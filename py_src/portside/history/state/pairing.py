@@ -29,6 +29,8 @@ class Tag:
 Path = tuple[str | int | Every | Tag, ...]
 Retag = Callable[[Tag], Tag]
 
+EMPTY_OBJECT = read_shape({"type": "object", "additionalProperties": False})
+
 
 def pointer_of(path: Path) -> str:
     steps = [step for step in path if not isinstance(step, Tag)]
@@ -135,12 +137,12 @@ def with_field(holder: Variant, path: Sequence[str], shape: Shape, is_always: bo
     """An object after a value is put at `path`, with any parent that is absent made for it."""
     name = path[0]
     if path[1:]:
-        empty = read_shape({"type": "object", "additionalProperties": False})
-        parent = holder.fields.get(name, empty)
+        is_new = name not in holder.fields or not holder.allows(name)
+        parent = EMPTY_OBJECT if is_new else holder.fields[name]
         objects = parent.of_kind("object")
         if name not in holder.required:
             objects = [replace(variant, required=frozenset()) for variant in objects]
-        is_always_inside = is_always or name not in holder.fields
+        is_always_inside = is_always or is_new
         shape = parent.derive(with_field(v, path[1:], shape, is_always_inside) for v in objects)
     required = holder.required | {name} if is_always else holder.required
     return replace(holder, fields=holder.fields | {name: shape}, required=required)

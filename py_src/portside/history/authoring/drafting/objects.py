@@ -1,0 +1,164 @@
+"""Plan for the fields of an object."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ....errors import shorten
+from ....pointers import ABSENT
+from ...state.diff import keeps_names, shape_diff
+from ...state.pairing import Every, other_pairs
+from ...state.shapes import Shape
+from ...state.variants import Variant
+from .answers import EVERY, Option
+from .edits import Assign, Drop, DropOthers, Edit, ForField, Gap, Inside, Move
+from .moves import has_field, is_emptied, plan_moves, with_object, without_field
+from .site import Site, spelled, typed
+
+_MOST_SUGGESTIONS = 5
+
+
+def object_edits(site: Site, old: Variant, new: Variant) -> list[Edit]:
+    edits = list[Edit]()
+    for answer in site.given("--drop"):
+        if len(answer.path) == 1 and has_field(old, name := answer.path[0]):
+            site.use(answer)
+            if has_field(new, name):
+                site.notes.resets.add(answer.option)
+            edits.append(_drop(site, old, name))
+            old = without_field(old, answer.path)
+    site, old, moves = plan_moves(site, old, new)
+    edits += moves
+    for name in old.fields:
+        if has_field(old, name) and not has_field(new, name):
+            edits += _removed(site, old, new, name)
+    for name in new.fields:
+        if has_field(new, name):
+            edits += _declared(site, old, new, name)
+    edits += _undeclared(site, old, new)
+    _doubt_conditions(site, new, edits)
+    return edits
+
+
+def _drop(site: Site, old: Variant, name: str) -> Drop:
+    is_always = name in old.required
+    is_constant = is_always and len(old.fields[name].members or ()) == 1
+    return Drop(name, is_always, loss=None if is_constant else f"{site.child(name)} is dropped.")
+
+
+def _removed(site: Site, old: Variant, new: Variant, name: str) -> Iterator[Edit]:
+    shape, is_always, child = old.fields[name], name in old.required, site.child(name, EVERY)
+    if is_emptied(shape, or_open=new.allows(name)):
+        yield Drop(name, is_always, only_if_empty=not is_emptied(shape))
+        return
+    # A --default says that a new field has no old value, which rules out only a required field.
+    heirs = [pointer for pointer, is_filled in site.added.items() if not (is_filled and is_always)]
+    if heirs:
+        heirs.sort(key=lambda pointer: pointer.rpartition("/")[0] != site.pointer)
+        yield ForField(name, _ask_what_became_of(child, heirs), None if is_always else True)
+    elif new.allows(name):
+        yield from (Inside(name, child.plan(shape, s), is_always) for s in new.shapes_for(name))
+    else:
+        yield _drop(site, old, name)
+
+
+def _ask_what_became_of(site: Site, heirs: list[str]) -> Gap:
+    rename, drop = Option("--rename", f"{site.pointer}="), Option("--drop", site.pointer)
+    suggestions = [
+        (f"Is it now {shorten(heir, 200)}?", replace(rename, text=rename.text + heir))
+        for heir in heirs[:_MOST_SUGGESTIONS]
+        if heir.count(f"/{EVERY}") == site.pointer.count(f"/{EVERY}")
+    ]
+    example = typed(suggestions[0][1]) if len(suggestions) == 1 else typed(rename, "/NEW")
+    return Gap(
+        f"{site} is no longer in the schema, and may have been renamed.",
+        f"Bump again with {example} or {typed(drop)}, or write the code here.",
+        [*suggestions, ("Is it dropped?", drop)],
+        ("Where is it now, as a pointer?", rename),
+    )
+
+
+def _declared(site: Site, old: Variant, new: Variant, name: str) -> Iterator[Edit]:
+    child, wanted, is_added = site.child(name), new.fields[name], not has_field(old, name)
+    is_missing = name in new.required - old.required
+    fill = _fill(child, new, name) if is_missing else None
+    if is_added and not is_missing and (value := child.default(wanted)) is not ABSENT:
+        fill = _default(child, value)
+    if is_added and not (is_missing and len(wanted.members or ()) == 1):
+        site.notes.added[child.pointer] = child.default(wanted) is not ABSENT
+    if isinstance(fill, Gap) and _can_be_built(child, wanted):
+        if is_added:  # What a removed field may have become is then one of the fields inside.
+            del site.notes.added[child.pointer]
+        old, edit = with_object(old, name)
+        fill = None
+        yield edit
+    if old.allows(name) and not old.is_silent_on(name):
+        yield Inside(name, child.plan(old.shapes_for(name)[0], wanted), name in old.required)
+    if fill:
+        yield ForField(name, fill, False if old.allows(name) else None)
+
+
+def _fill(site: Site, new: Variant, name: str) -> Edit:
+    """The value for a required field, where a stored document lacks it."""
+    wanted = new.fields[name]
+    value = site.default(wanted)
+    if wanted.members and not wanted.members[1:]:
+        return Assign(wanted.members[0])
+    if value is ABSENT and name in new.defaults and wanted.accepts(new.defaults[name]):
+        value = new.defaults[name]
+    if value is ABSENT:
+        return site.ask_default(f"{site} is now required, and stored documents may lack it.")
+    return _default(site, value)
+
+
+def _default(site: Site, value: object) -> Edit:
+    loss = f"Where {site} was not stored, it becomes {spelled(value)}."
+    return Assign(value, "field-defaulted", loss=loss)
+
+
+def _can_be_built(site: Site, wanted: Shape) -> bool:
+    """Whether a new object is put together from the defaults of its fields."""
+    objects = wanted.of_kind("object")
+    if len(objects) != 1:
+        return False
+    has_own = objects[0].required and objects[0].required <= objects[0].defaults.keys()
+    return bool(has_own) or any(answer.path for answer in site.given("--default"))
+
+
+def _undeclared(site: Site, old: Variant, new: Variant) -> Iterator[Edit]:
+    child, known = site.child(EVERY), list(old.fields | new.fields)
+    found = [(before, after) for before, after in other_pairs(old, new) if before.variants]
+    drops = [answer for answer in child.given("--drop") if not answer.path]
+    if found and drops:
+        site.use(drops[0])
+        yield DropOthers(known, loss=f"Fields of {site} that the schema does not list are dropped.")
+    elif found and not new.others.variants and not new.patterns:
+        drop = Option("--drop", child.pointer)
+        yield Gap(
+            f"{site} no longer allows fields that the schema does not list.",
+            f"Bump again with {typed(drop)}, or write the code here.",
+            [("Are such fields dropped?", drop)],
+        )
+    elif len(found) == 1:
+        yield Inside(Every.KEY, child.plan(*found[0]), skipped=known)
+    elif any(change.breaks for pair in found for change in shape_diff(*pair)):
+        yield Gap(f"The fields of {site} that match a pattern have stricter rules.")
+    if not old.names.is_same(new.names) and not keeps_names(old, new):
+        yield Gap(f"The keys of {site} have stricter rules.")
+
+
+def _doubt_conditions(site: Site, new: Variant, edits: list[Edit]) -> None:
+    """A rule such as `if` may tie fields together, so that editing one of them can break it."""
+    gap = Gap(f"The edits above may break a rule that ties the fields of {site} together.")
+    for edit in edits:
+        if isinstance(edit, Inside):
+            if edit.step in new.conditional_names:
+                site.notes.doubts.append((edit.plan, False, edits, gap))
+        elif new.conditional_names & _touched(edit):
+            edits.append(gap)
+            return
+
+
+def _touched(edit: Edit) -> set[str]:
+    if isinstance(edit, Move):
+        return {edit.source[0], edit.target[0]}
+    return {edit.name} if isinstance(edit, Drop | ForField) else set()

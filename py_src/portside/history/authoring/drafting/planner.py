@@ -1,0 +1,227 @@
+"""Plan a porter: walk the old and the new schema together, and note what each place needs."""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from ....pointers import ABSENT
+from ....schemas import Schema
+from ....stamps import Stamp
+from ...state.pairing import Every, Pair, Tag, pairs, with_stamp
+from ...state.shapes import Shape, read_shape
+from ...state.variants import Variant, have_common, member_key
+from .answers import EVERY, Answer, Answers, Option, inside, read_option
+from .edits import Branch, Convert, Edit, Gap, Inside, Plan, Warn
+from .objects import object_edits
+from .scalars import ask_new_value, converted, member_branches, renamed, within_limits
+from .site import Notes, Site, spelled
+
+Shared = dict[tuple[Shape, Shape], dict[Answer, None]]
+"""The answers that were given for each pair of definitions, in order."""
+
+
+@dataclass(frozen=True)
+class Planned:
+    plan: Plan
+    """It has no branches if stored documents can stay as they are."""
+    options: Sequence[Option]
+    used: list[Option]
+    """Those of the options that applied."""
+
+    @property
+    def gaps(self) -> list[Gap]:
+        edits = (edit for plan in self.plan.reachable() for edit in plan.edits)
+        return list({edit.problem: edit for edit in edits if isinstance(edit, Gap)}.values())
+
+
+class Planner:
+    """Plans the step from `version`, as often as the author's answers change."""
+
+    def __init__(self, old: Schema, new: Schema, stamp: Stamp, version: int) -> None:
+        self._old = with_stamp(read_shape(old.draft7), stamp, version + 1)
+        self._new = read_shape(new.draft7_with_defaults)
+
+    def plan(self, options: Sequence[Option]) -> Planned:
+        answers = tuple(answer for option in options for answer in read_option(option))
+        # An answer about one use of a definition holds for its other uses, so the first pass
+        # collects those. The second finds the new fields, which the third needs to know whether
+        # a removed field may have been renamed.
+        first = _Pass(self._old, self._new, answers, {}, {})
+        shared = {
+            pair: {answer: None for answer in found if answer.option not in first.notes.resets}
+            for pair, found in first.shared.items()
+        }
+        second = _Pass(self._old, self._new, answers, shared, {})
+        last = _Pass(self._old, self._new, answers, shared, second.notes.added)
+        _prune(last.root, last.notes)
+        return Planned(
+            last.root, options, [option for option in options if option in last.notes.used]
+        )
+
+
+class _Pass:
+    def __init__(
+        self, old: Shape, new: Shape, answers: Answers, known: Shared, added: dict[str, bool]
+    ) -> None:
+        self.notes, self.shared, self._known = Notes(), Shared(), known
+        self._plans: dict[tuple[Shape, Shape, frozenset[Answer]], Plan] = {}
+        self._waiting = deque[tuple[Plan, Site, Shape, Shape]]()
+        self.root = self._plan(Site("", answers, self.notes, added, self._plan), old, new)
+        if len(old.variants) == len(old.origin.variants):
+            # The stamp aside, the document is what a reference to the whole schema stands for.
+            self._plans |= {(old.origin, *key[1:]): plan for key, plan in self._plans.items()}
+        while self._waiting:  # A queue, so that deep schemas do not exhaust the stack.
+            _fill_in(*self._waiting.popleft())
+
+    def _plan(self, site: Site, old: Shape, new: Shape) -> Plan:
+        self.shared.setdefault((old.origin, new), {}).update(dict.fromkeys(site.answers))
+        own = {(answer.flag, answer.path) for answer in site.answers}
+        others = [a for a in self._known.get((old.origin, new), ()) if (a.flag, a.path) not in own]
+        site = replace(site, answers=(*site.answers, *others))
+        key = old, new, frozenset(site.answers)
+        if key not in self._plans:
+            last_field = site.pointer.replace(f"/{EVERY}", "").rpartition("/")[2]
+            self._plans[key] = plan = Plan(site.pointer, new.name or last_field)
+            if not old.is_same(new) or not all(answer.is_anywhere for answer in site.answers):
+                self._waiting.append((plan, site, old, new))
+        return self._plans[key]
+
+
+def _fill_in(plan: Plan, site: Site, old: Shape, new: Shape) -> None:
+    kinds = {variant.kind for variant in old.variants}
+    listed = [kind for kind in sorted(kinds) if _becomes_a_list(kind, new)]
+    members = [m for v in old.variants if v.kind not in listed for m in v.members or ()]
+    plan.branches += member_branches(site, members, old, new)
+    for kind in listed:
+        edits = _into_a_list(site, old, new, kind)
+        plan.branches.append(Branch(edits, kind if len(kinds) > 1 else None))
+
+    found = [p for p in pairs(old, new, partial(_retag, site, new)) if p.old.members is None]
+    plan.tag_count = len({member_key(v) for p in found if p.tag for v in p.tag.values})
+    for pair in (pair for pair in found if pair.old.kind not in listed):
+        branch = Branch(_variant_edits(site, pair, new), pair.old.kind if len(kinds) > 1 else None)
+        rivals = [other for other in found if other is not pair and other.old.kind == pair.old.kind]
+        if rivals:
+            _tell_apart(site, branch, pair, rivals)
+            branch.edits[:0] = _merged_tags(site, new, pair, rivals)
+        plan.branches.append(branch)
+
+
+def _variant_edits(site: Site, pair: Pair, whole: Shape) -> list[Edit]:
+    old, new = pair.old, pair.new
+    if new is None and pair.tag and whole.of_kind("object"):
+        name = _retag(site, whole, pair.tag).name
+        fresh = [value for v in whole.of_kind("object") for value in v.tag_values(name) or ()]
+        return [ask_new_value(site.child(name), value, fresh) for value in pair.tag.values]
+    if new is None:
+        return converted(site, old, whole)
+    edits = list[Edit]()
+    if old.kind == "object":
+        edits = object_edits(site, old, new)
+    elif old.kind == "array":
+        edits = _array_edits(site, old, new)
+    edits += within_limits(site, old, new, whole)
+    return edits
+
+
+def _array_edits(site: Site, old: Variant, new: Variant) -> list[Edit]:
+    positions = list(range(max(len(old.positions), len(new.positions))))
+    if old.others.variants and all(
+        _becomes_a_list(v.kind, new.others) for v in old.others.variants
+    ):
+        return [Gap(f"{site} is now a list of lists: either it or each of its items goes in one.")]
+    inner = [
+        Inside(
+            n,
+            site.child(str(n), EVERY).plan(old.item(n), new.item(n)),
+            n < old.limits.get("minItems", 0),
+        )
+        for n in positions
+    ]
+    inner.append(
+        Inside(Every.ITEM, site.child(EVERY).plan(old.others, new.others), skipped=positions)
+    )
+    edits: list[Edit] = [*inner]
+    if "uniqueItems" in new.limits:
+        gap = Gap(f"The items of {site} must differ, and the edits above may make two the same.")
+        site.notes.doubts.extend((edit.plan, True, edits, gap) for edit in inner)
+    return edits
+
+
+def _becomes_a_list(kind: str, new: Shape) -> bool:
+    lists = new.of_kind("array")
+    if kind == "null" or new.of_kind(kind) or len(lists) != 1 or lists[0].positions:
+        return False
+    items = lists[0].others
+    can_be_text = kind in ("number", "boolean") and not new.of_kind("string")
+    return bool(items.of_kind(kind) or (can_be_text and items.of_kind("string")))
+
+
+def _into_a_list(site: Site, old: Shape, new: Shape, kind: str) -> list[Edit]:
+    (wanted,) = new.of_kind("array")
+    item = old if old.variants == old.of_kind(kind) else old.derive(old.of_kind(kind))
+    # A pointer may name the value as it was, or as the item that it becomes.
+    direct = (answer for answer in site.answers if answer.path and not answer.is_anywhere)
+    as_item = replace(site.child(EVERY), answers=(*inside(site.answers, EVERY), *direct))
+    one = replace(wanted, limits={"minItems": 1, "maxItems": 1, "uniqueItems": True}, conditions={})
+    edits = [Inside(None, as_item.plan(item, wanted.others)), Convert("[{}]")]
+    return edits + within_limits(site, replace(one, members=None), wanted, new)
+
+
+def _retag(site: Site, new: Shape, tag: Tag) -> Tag:
+    """A tag as the answers rename it, which decides the variant that its object becomes."""
+    name, objects = tag.name, new.of_kind("object")
+    for answer in site.given("--rename"):
+        if answer.path == (tag.name,) and any(v.tag_values(answer.target[0]) for v in objects):
+            name = answer.target[0]
+    listed = [value for variant in objects for value in variant.tag_values(name) or ()]
+    # The pointer to an old value may have the field's old name.
+    spelled_anew = (
+        replace(a, path=(name, *a.path[1:]), target=(name, *a.target[1:]))
+        if a.path[:1] == (tag.name,) and a.path[1:]
+        else a
+        for a in site.answers
+    )
+    child = replace(site, answers=tuple(spelled_anew)).child(name)
+    results = [(value, renamed(child, value, listed)) for value in tag.values]
+    return Tag(name, tuple(value if result is ABSENT else result for value, result in results))
+
+
+def _merged_tags(site: Site, new: Shape, pair: Pair, rivals: list[Pair]) -> Iterator[Edit]:
+    if pair.tag and (after := _retag(site, new, pair.tag)).values != pair.tag.values:
+        others = [v for rival in rivals if rival.tag for v in _retag(site, new, rival.tag).values]
+        if have_common([*after.values], others):
+            before, now = (spelled(tag.values[0]) for tag in (pair.tag, after))
+            loss = f"At {site.child(after.name)}, {before} can no longer be told from {now}."
+            yield Warn(after.name, loss=loss)
+
+
+def _tell_apart(site: Site, branch: Branch, pair: Pair, rivals: list[Pair]) -> None:
+    """Give the branch tests that no other variant of its type passes."""
+    if (tag := pair.tag) and all(rival.tag for rival in rivals):
+        branch.tag = tag
+        rivals = [r for r in rivals if r.tag and have_common([*r.tag.values], [*tag.values])]
+    if not rivals:
+        return
+    for name in sorted(pair.old.required):
+        if not any(rival.old.allows(name) for rival in rivals):
+            branch.has_field = name
+            return
+    gap = Gap(f"{site} has variants with no tag to tell them apart, and one of them has changed.")
+    own = Plan(site.pointer, "", [Branch(branch.edits)])
+    branch.edits = [Inside(None, own)]
+    site.notes.doubts.append((own, False, branch.edits, gap))
+
+
+def _prune(root: Plan, notes: Notes) -> None:
+    """Settle the doubts, and take out whatever leads to no edit."""
+    lossy = root.leading_to(lambda edit: edit.loss)
+    busy = root.leading_to(lambda edit: not isinstance(edit, Inside))
+    for plan, needs_loss, edits, gap in notes.doubts:
+        if plan in (lossy if needs_loss else busy) and not any(edit is gap for edit in edits):
+            edits.append(gap)
+    for plan in root.reachable():
+        for branch in plan.branches:
+            branch.edits = [e for e in branch.edits if not isinstance(e, Inside) or e.plan in busy]
+        plan.branches = [branch for branch in plan.branches if branch.edits]
