@@ -125,15 +125,21 @@ class Repo:
         file.write_text(json.dumps(schema))
         return self.ok(f"new {domain} {options} --schema", file)
 
+    def bump_for_a_porter_by_hand(self):
+        """Leave the step without the drafted fixtures, so that a test's own are the only ones."""
+        self.ok("bump session")
+        for path in self.root.glob(f"{DOMAIN}/v*/fixtures/drafted-*"):
+            path.unlink()
+
     def rename_step(self, body=RENAME, top="", quality="lossless"):
         """Version 1 of the session calls its name a title."""
         self.replace(LIVE, '"name"', '"title"')
-        self.ok("bump session")
+        self.bump_for_a_porter_by_hand()
         self.write(f"{STEP}/port.py", porter_source(body, top, quality))
         self.write(f"{STEP}/fixtures/basic.before.json", {"name": "Plan"})
         return self.run("record session")
 
     def next_step(self, body="return doc"):
-        self.ok("bump session")
+        self.bump_for_a_porter_by_hand()
         self.write(f"{DOMAIN}/v1/port.py", porter_source(body))
         return self.run("record session")

@@ -7,7 +7,6 @@ import tomllib
 import zipfile
 
 import pytest
-import yaml
 from hatchling.builders.wheel import WheelBuilder
 from portside.project import Project
 
@@ -22,34 +21,6 @@ def test_the_project_builds_a_wheel_that_holds_its_schemas(v1, tmp_path):
         zipfile.ZipFile(wheel).namelist()
     )
     assert tomllib.loads(v1.read("pyproject.toml"))["project"]["dependencies"] == []
-
-
-def test_the_workflow_checks_the_full_history_and_publishes_the_report(v0, tmp_path):
-    job = yaml.safe_load(v0.read(".github/workflows/portside.yml"))["jobs"]["check"]
-    checkout, _, install, check, report = job["steps"]
-    assert checkout["with"]["fetch-depth"] == 0
-    assert "/app_porters/ @your-org/" in v0.read(".github/CODEOWNERS")
-
-    def run(step, **env):
-        # Only the shell's own commands, and these two in place of the real ones.
-        tools = (
-            f'python() {{ echo "$@"; }}; portside() {{ "{sys.executable}" -m portside "$@"; }}; '
-        )
-        env |= {
-            "BASE": "main",
-            "GITHUB_STEP_SUMMARY": str(tmp_path / "summary"),
-            "PATH": "/usr/bin",
-        }
-        script = ["/bin/sh", "-ec", tools + step["run"]]
-        return subprocess.run(script, cwd=v0.root, env=env, capture_output=True, text=True)
-
-    for value in ("", "portside"):
-        assert run(install, PORTSIDE_URL=value).returncode == 1
-    assert run(install, PORTSIDE_URL="./vendor").stdout == "-m pip install ./vendor .\n"
-    v0.replace(LIVE, '"name"', '"title"')
-    assert run(check).stdout.startswith(f"::error file={LIVE},line=1,title=schema-changed::")
-    run(report)
-    assert (tmp_path / "summary").read_text().startswith("## Persistence compatibility: failed")
 
 
 def test_init_overwrites_nothing(empty):
@@ -129,9 +100,8 @@ def test_bump_freezes_the_merge_base_with_its_references_inlined(v0):
     v0.commit()
     v0.ok("bump session")
     assert v0.json(f"{STEP}/schema.json")["properties"] == {"name": STRING}
-    assert "# - name: retyped from string to number" in v0.read(f"{STEP}/port.py")
     assert '"versions" = "0..1"' in v0.read("portside.lock")
-    assert v0.ids() == {"porter-unwritten", "fixture-missing"}
+    assert v0.ids() == {"porter-unwritten"}
 
 
 def test_bump_freezes_a_recursive_schema(v0):
@@ -141,8 +111,8 @@ def test_bump_freezes_a_recursive_schema(v0):
     v0.ship()
     v0.write("app_porters/tree.json", tree | {"required": []})
     v0.ok("bump session")
-    assert "name.children: now optional" in v0.read(f"{STEP}/port.py")
-    assert v0.ids() == {"porter-unwritten", "fixture-missing"}
+    assert Project(v0.root).chain("session").step(0).is_unchanged
+    assert v0.ids() == set()
 
 
 def test_bump_seeds_fixtures_and_the_skeleton_fails_until_written(v1):
@@ -167,12 +137,6 @@ def test_bump_of_a_domain_that_has_not_shipped(v0):
     assert "--base HEAD" in v0.run("bump view").err
     v0.ok("bump view --base HEAD")
     assert "portside new nothing" in v0.run("bump nothing").err
-
-
-def test_field_names_stay_comments_in_the_skeleton(v0):
-    v0.write(LIVE, closed(**{"a\nimport os\r{x}\u2028": STRING}))
-    v0.ok("bump session")
-    assert v0.ids() == {"porter-unwritten", "fixture-missing"}
 
 
 @pytest.mark.parametrize(

@@ -167,7 +167,7 @@ def test_a_gap(v1):
 
 @pytest.mark.parametrize("litter", [None, ".DS_Store", "helpers/__pycache__/a.pyc"])
 def test_what_git_leaves_of_another_branchs_step_is_no_step(v0, litter):
-    v0.ok("bump session")
+    v0.bump_for_a_porter_by_hand()
     v0.commit()
     if litter:
         v0.write(f"{STEP}/{litter}", b"")

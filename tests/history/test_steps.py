@@ -15,7 +15,7 @@ LOSSY = f'report.warning("renamed", path="/title")\n{RENAME}'
 def drafted(v0):
     """The step from version 0 is written by hand on the branch, and not recorded."""
     v0.replace(LIVE, '"name"', '"title"')
-    v0.ok("bump session")
+    v0.bump_for_a_porter_by_hand()
     v0.write(f"{STEP}/port.py", porter_source(RENAME))
     v0.write(BEFORE, {"name": "Plan"})
     v0.write(AFTER, {"title": "Plan", "version": 1})

@@ -17,9 +17,18 @@ def register(commands: Commands) -> None:
 
     new.register(commands)
 
-    parser = commands.add_parser("bump", help="freeze the shipped schema and start the next step")
+    parser = commands.add_parser("bump", help="draft the step for a changed schema")
     parser.add_argument("domain", metavar="DOMAIN")
     parser.add_argument("--label", help="how documents spell the new version, such as 4.6")
+    for flag, metavar, purpose in (
+        ("--rename", "OLD=NEW", "a field or enum value that moved: '/items/*/name=/items/*/title'"),
+        ("--default", "POINTER=JSON", "the value for documents that have none that is valid"),
+        ("--drop", "POINTER", "a field whose values are given up"),
+    ):
+        parser.add_argument(flag, metavar=metavar, action="append", default=[], help=purpose)
+    parser.add_argument(
+        "--overwrite", action="store_true", help="replace a porter that was edited by hand"
+    )
     add_base(parser)
     parser.set_defaults(run=_bump)
 
@@ -49,9 +58,26 @@ def _init(options: argparse.Namespace) -> int:
 
 def _bump(options: argparse.Namespace) -> int:
     from ..history.authoring.bump import bump
+    from ..history.authoring.drafting.answers import Option
+    from ..history.authoring.steps import Wishes
 
-    scaffold = bump(Project(options.project), options.domain, options.base, options.label)
+    answers = [
+        *(Option("--rename", text) for text in options.rename),
+        *(Option("--default", text) for text in options.default),
+        *(Option("--drop", text) for text in options.drop),
+    ]
+    is_terminal = sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
+    wishes = Wishes(options.label, answers, _ask if is_terminal else None, options.overwrite)
+    scaffold = bump(Project(options.project), options.domain, wishes, options.base)
     return show(scaffold.written, scaffold.advice)
+
+
+def _ask(prompt: str) -> str:
+    try:
+        return input(prompt)
+    except EOFError:
+        print()
+        return ""
 
 
 def _record(options: argparse.Namespace) -> int:

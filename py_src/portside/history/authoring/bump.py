@@ -1,146 +1,170 @@
-"""`portside bump`: freeze the schema that the base has, and start the step from it."""
+"""`portside bump`: make the step from the schema that has shipped to the one that the app has."""
 
-import json
+import shutil
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-from ... import values
-from ...errors import ChainError, spell
+from ... import codec
+from ...errors import InvalidValueError, PortingError
 from ...project import Project, ProjectError
-from ...project.contract import UNWRITTEN
-from ...project.references import inline
-from ...schemas import Schema
-from ...stamps import Field, Stamp
-from ..state.comparison import compare
-from ..state.diff import schema_changes
-from ..state.files import Scaffold, write_json, write_text
-from ..state.lock import read_lock, update_lock
+from ..state.comparison import Comparison, compare
+from ..state.exports import drift, exported_schemas
+from ..state.files import Scaffold, read_files, write_bytes, write_json
+from ..state.lock import LOCK_NAME, read_lock, update_lock
 from ..state.snapshot import LIVE, DomainState, take_snapshot
-from .declaration import with_label
-from .stamping import StampAdmitter
-
-_SKELETON = """\
-from portside import Document, Report, porter
-
-
-# If anything is dropped, defaulted or approximated: declare "potentially-lossy", report it with
-# report.warning(code, path=...), and describe the fallback in a docstring.
-@porter(quality="lossless")
-def port(doc: Document, report: Report) -> Document:
-    # From version {old} to {new}. The runner writes the stamp.
-{changes}
-    raise NotImplementedError("{unwritten}")
-"""
+from .declaration import with_labels_of
+from .freezing import freeze
+from .overtaken import Overtaken, make_room
+from .step_fixtures import is_drafted, ported
+from .steps import NewStep, Wishes
 
 
-def bump(
-    project: Project, domain: str, base: str | None = None, label: str | None = None
-) -> Scaffold:
-    """If the branch already has its step, only the frozen schema and the lock are refreshed."""
-    with compare(project, base) as comparison:
-        (new,) = comparison.head.require(domain)
-        old, name = comparison.shipped.get(domain), comparison.base.name
-        if old is None:
-            raise ProjectError(
-                f"{domain} is not in {name} yet, so its schema can be edited without a step. "
-                f"To freeze the schema as you last committed it, run "
-                f"`portside bump {domain} --base HEAD`"
-            )
-        if new.folder is None:
-            raise ProjectError(f"{domain} is built in code: use Chain.from_package to have steps")
-        if old.live is None or not new.floor <= old.current <= new.current:
-            raise ProjectError(f"{domain} does not follow on from {name}: run `portside check`")
-        read_lock(project.root)  # Refuse a lock that cannot be updated before anything is written.
-        if new.current == old.current:
-            result = _start_step(new, old.live, label)
+def bump(project: Project, domain: str, wishes: Wishes, base: str | None = None) -> Scaffold:
+    """If the branch has its step already, that is drafted again. An error changes no file."""
+    with ExitStack() as stack:
+        comparison = stack.enter_context(compare(project, base))
+        folder = _folder_of(comparison, domain)
+        changed = stack.enter_context(_all_or_nothing(folder, project.root / LOCK_NAME))
+        overtaken = make_room(comparison.base, comparison.shipped[domain], folder)
+        if overtaken:
+            comparison = stack.enter_context(compare(project, base, commit=overtaken.by))
         else:
-            result = _refresh_step(new, old, old.live)
+            read_lock(project.root)  # A damaged lock would be written again from scratch.
+        advice = _bump(comparison, domain, wishes, overtaken)
+    return Scaffold(changed, advice)
 
+
+def _folder_of(comparison: Comparison, domain: str) -> Path:
+    """The domain may not load at this point, since a merge may have left conflicts in it."""
+    old, new = comparison.shipped.get(domain), comparison.head.domains.get(domain)
+    if old is None:
+        comparison.head.require(domain)
+        raise ProjectError(
+            f"{domain} is not in {comparison.base.name} yet, so its schema can be edited without "
+            "a step. To freeze the schema as you last committed it, run "
+            f"`portside bump {domain} --base HEAD`"
+        )
+    folder = new.folder if new else old.folder and comparison.in_head(old.folder)
+    if folder is None:
+        raise ProjectError(f"{domain} is built in code: use Chain.from_package to have steps")
+    return folder
+
+
+def _bump(
+    comparison: Comparison, domain: str, wishes: Wishes, overtaken: Overtaken | None
+) -> list[str]:
+    project, old, advice = comparison.project, comparison.shipped[domain], list[str]()
+    (new,) = comparison.head.require(domain)
+    version = old.current
+    if old.live is None or new.floor > version:
+        name = comparison.base.name
+        raise ProjectError(f"{domain} does not follow on from {name}: run `portside check`")
+    is_stale = False
+    if new.current < version:
+        _bring_back_steps(old, new)
+        advice.append(
+            f"Version {version} has shipped, so its steps are back, and this one follows."
+        )
+        is_stale = True
+    if new.current > version + 1:
+        freeze(new.path(f"v{version}"), old.live, old.live_path)
+        advice.append("This branch has several steps. To draft the last again, pass its --base.")
+        return _locked(project, domain, version, advice, is_final=False)
+    is_stale |= _take_exported_schema(comparison, old, new, overtaken)
+    if is_stale:
+        (new,) = take_snapshot(project).require(domain)
+    if wishes.label is not None and new.current > version:
+        new = _without_last_label(old, new)
+    if overtaken and overtaken.files:
+        wishes = _carry_over(overtaken, old, new, wishes)
+        advice.append(f"Your step has moved from v{overtaken.version} to v{version}.")
+    step = NewStep(project, new, version, old.live, wishes)
+    advice += step.write(old.live_path if old.folder else None)
+    return _locked(project, domain, version, advice, is_final=step.is_final)
+
+
+def _bring_back_steps(old: DomainState, new: DomainState) -> None:
+    """Users have documents of every shipped version, also of one that git has since reverted."""
+    for version in range(new.current, old.current):
+        shutil.copytree(old.path(f"v{version}"), new.path(f"v{version}"), dirs_exist_ok=True)
+    new.source.write_bytes(with_labels_of(new.source.read_bytes(), old.source.read_bytes()))
+
+
+def _take_exported_schema(
+    comparison: Comparison, old: DomainState, new: DomainState, overtaken: Overtaken | None
+) -> bool:
+    """Make the app's schema the live one. True if that changed the file."""
+    source = exported_schemas(comparison.project).get(new.id)
+    if source is None:
+        return False
+    if overtaken and not overtaken.is_merging:
+        name = comparison.base.name
+        raise ProjectError(
+            f"{name} has another step, and the app's schema on this branch lacks its change: "
+            f"merge or rebase on {name}, then run `portside bump {new.id}`"
+        )
+    if not drift(new, source):
+        return False
+    is_edited_here = new.current == old.current and new.files[LIVE] != old.files[LIVE]
+    if is_edited_here and not drift(old, source):
+        return False  # The author has edited the live schema first, and the app is yet to follow.
+    write_json(new.live_path, source)
+    return True
+
+
+def _without_last_label(old: DomainState, new: DomainState) -> DomainState:
+    """The domain as it was before its new step, so that the step can get another label."""
+    assert old.chain is not None
+    new.source.write_bytes(with_labels_of(new.source.read_bytes(), old.source.read_bytes()))
+    return replace(new, current=old.current, chain=old.chain)
+
+
+def _carry_over(overtaken: Overtaken, old: DomainState, new: DomainState, wishes: Wishes) -> Wishes:
+    """Write the moved step's code. Its fixtures have to pass through the base's steps first."""
+    samples = {}
+    for name, data in overtaken.files.items():
+        if not name.startswith("fixtures/"):
+            write_bytes(new.path(f"v{old.current}") / name, data)
+        elif name.endswith(".before.json"):
+            stem = name.removeprefix("fixtures/").removesuffix(".before.json")
+            try:
+                document = codec.loads(codec.decode(data))
+                if not is_drafted(stem, document) and old.chain:
+                    samples[stem] = ported(old.chain, document, overtaken.version, old.current)
+            except (InvalidValueError, PortingError):
+                write_bytes(new.path(f"v{old.current}") / name, data)  # `check` explains it.
+    return replace(wishes, samples=samples)
+
+
+def _locked(
+    project: Project, domain: str, version: int, advice: list[str], *, is_final: bool
+) -> list[str]:
     def is_unverified(name: str) -> bool:
         step, _, inside = name.partition("/")
-        is_new = bool(inside) and int(step[1:]) >= old.current
-        return name == LIVE or (is_new and inside != LIVE)
+        is_new = bool(inside) and int(step[1:]) >= version
+        return not is_final and (name == LIVE or (is_new and inside != LIVE))
 
     snapshot = take_snapshot(project)
     update_lock(project, snapshot, snapshot.require(domain), is_unverified)
-    return result
+    return advice
 
 
-def frozen_source(schema: Schema) -> Any:
-    """As it was written, unless it has references: then in draft 7, with them inlined."""
-    has_references = not schema.jtd and '"$ref"' in json.dumps(schema.source)
-    return inline(schema.draft7) if has_references else schema.source
-
-
-def _start_step(state: DomainState, shipped: Schema, label: str | None) -> Scaffold:
-    assert state.chain is not None and state.live is not None
-    version, folder = state.current, state.path(f"v{state.current}")
-    stamp = _next_stamp(state.id, state.chain.stamp, label)
-    declaration = with_label(state.source, stamp.label(version + 1)) if stamp.labels else None
-    admitter = StampAdmitter(state.live, stamp, version + 1) if isinstance(stamp, Field) else None
-    changes = schema_changes(shipped, state.live) or ["The schema has not changed."]
-    skeleton = _SKELETON.format(
-        old=spell(stamp.label(version)),
-        new=spell(stamp.label(version + 1)),
-        changes="\n".join(f"    # - {change}" for change in changes),
-        unwritten=UNWRITTEN,
-    )
-
-    written = [_freeze(folder, shipped), write_text(folder / "port.py", skeleton)]
-    (folder / "fixtures").mkdir(exist_ok=True)
-    for output in sorted(state.path(f"v{version - 1}").glob("fixtures/*.after.json")):
-        written.append(folder / "fixtures" / f"{output.name.removesuffix('after.json')}before.json")
-        written[-1].write_bytes(output.read_bytes())
-    advice = [f"Write the porter in v{version}/port.py."]
-    if len(written) == 2:
-        advice.append(f"Save a stored document as v{version}/fixtures/NAME.before.json.")
-    if declaration:
-        state.source.write_bytes(declaration)
-        written.append(state.source)
-    if admitter and not values.same(admitter.source, state.live.source):
-        written.append(write_json(state.live_path, admitter.source))
-    if admitter and not admitter.complete:
-        advice.append(f"Make sure that the schema admits the stamp {stamp.label(version + 1)!r}.")
-    return Scaffold(written, [*advice, f"Then run `portside record {state.id}`."])
-
-
-def _refresh_step(state: DomainState, old: DomainState, shipped: Schema) -> Scaffold:
-    name, written = f"v{old.current}/{LIVE}", []
-    if state.files[name] != old.files[LIVE]:
-        state.path(name).unlink()
-        written.append(_freeze(state.path(f"v{old.current}"), shipped))
-    advice = (
-        f"This branch already has the step from version {old.current}, and it can be edited "
-        f"until it is merged. Then run `portside record {state.id}`."
-    )
-    return Scaffold(written, [advice])
-
-
-def _freeze(folder: Path, schema: Schema) -> Path:
-    return write_json(folder / ("schema.jtd.json" if schema.jtd else LIVE), frozen_source(schema))
-
-
-def _next_stamp(domain: str, stamp: Stamp, text: str | None) -> Stamp:
-    if not isinstance(stamp, Field) or stamp.labels is None:
-        if text is not None:
-            raise ProjectError(f"{domain} has no labels: run `portside bump {domain}`")
-        return stamp
-    last = stamp.labels[-1]
-    advice = f"run `portside bump {domain} --label LABEL` with the one that follows {spell(last)}"
-    if text is None:
-        raise ProjectError(f"{domain} spells its versions with labels: {advice}")
+@contextmanager
+def _all_or_nothing(*places: Path) -> Iterator[list[Path]]:
+    """Put every file back after an error. Otherwise the list gets the files that changed."""
+    before, changed = read_files(*places), list[Path]()
     try:
-        labels = [*stamp.labels, _parse_label(text, last)]
-        return Field(*stamp.pointers, missing=stamp.missing, labels=labels)
-    except ChainError as error:
-        raise ProjectError(f"{error}: {advice}") from None
-    except ValueError:
-        raise ProjectError(f"{text!r} is not spelled like the other labels: {advice}") from None
-
-
-def _parse_label(text: str, like: Any) -> Any:
-    """A label of the same kind as `like`. Several values are split by commas, or else by dots."""
-    if isinstance(like, tuple):
-        pieces = text.strip("()[]").split("," if "," in text else ".")
-        return tuple(_parse_label(p.strip(), k) for p, k in zip(pieces, like, strict=True))
-    return text if isinstance(like, str) else json.loads(text)
+        yield changed
+    except BaseException:
+        for path in read_files(*places).keys() - before.keys():
+            path.unlink()
+            with suppress(OSError):  # Only if that leaves the folder empty.
+                path.parent.rmdir()
+        for path, data in before.items():
+            if not path.is_file() or path.read_bytes() != data:
+                write_bytes(path, data)
+        raise
+    after = read_files(*places)
+    changed += sorted(path for path in before | after if before.get(path) != after.get(path))

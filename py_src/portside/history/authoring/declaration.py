@@ -18,6 +18,15 @@ def with_label(path: Path, label: Any) -> bytes:
     return _splice(source, last, f", {_literal(label)}", keep=True)
 
 
+def with_labels_of(source: bytes, other: bytes) -> bytes:
+    """The declaration `source` with the list of labels that `other` has, if they have one."""
+    mine, theirs = _arguments(source, "labels"), _arguments(other, "labels")
+    if len(mine) != 1 or len(theirs) != 1:
+        return source
+    text = ast.get_source_segment(other.decode("utf-8-sig"), theirs[0])
+    return _splice(source, mine[0], text or "", keep=False)
+
+
 def with_floor(path: Path, floor: int) -> bytes:
     source = path.read_bytes()
     floors, ids = _arguments(source, "floor"), _arguments(source, "id", follow=False)

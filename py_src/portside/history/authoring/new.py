@@ -21,8 +21,8 @@ from ..state.exports import exported_schemas
 from ..state.files import Scaffold, write_json, write_text
 from ..state.lock import read_lock, update_lock
 from ..state.snapshot import LIVE, take_snapshot
-from .bump import frozen_source
-from .stamping import StampAdmitter
+from ..state.stamping import StampAdmitter
+from .freezing import frozen_source
 
 _PLACEHOLDER = {"$schema": "https://json-schema.org/draft/2020-12/schema", "type": "object"}
 _JTD_ONLY = {"optionalProperties", "elements", "values", "mapping"}

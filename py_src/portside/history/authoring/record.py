@@ -36,7 +36,7 @@ def record(project: Project, domain: str | None = None, base: str | None = None)
             for fixture in find_fixtures(state.chain):
                 goldens = (fixture.after.name, fixture.refused.name)
                 if not any(f"v{fixture.version}/fixtures/{name}" in shipped for name in goldens):
-                    _record_fixture(fixture, recording)
+                    record_fixture(fixture, recording)
             recording.findings.extend(_incomplete(state))
             if domain or state.files != shipped:
                 changed.append(state.id)
@@ -66,7 +66,7 @@ def _holds(path: Path, value: Any) -> bool:
     return fingerprints.of_json(path.read_bytes()) == fingerprints.of_value(value)
 
 
-def _record_fixture(fixture: Fixture, recording: Recording) -> None:
+def record_fixture(fixture: Fixture, recording: Recording) -> None:
     try:
         recording.written.extend(write_goldens(golden_files(fixture)))
     except EndlessPorterError:

@@ -8,7 +8,7 @@ from typing import Any
 from ... import pointers
 from ...chain import Chain
 from ...project import Project, ProjectError
-from ...project.references import inline
+from ...project.references import targets
 from ...schemas.subschemas import map_subschemas
 from ...stamps import Field
 from ..state.files import write_text
@@ -36,9 +36,10 @@ def stub_path(state: DomainState, version: int) -> Path:
 def _stub(chain: Chain, version: int) -> str:
     import datamodel_code_generator as generator
 
-    schema = _without_descriptions(inline(chain.schema_of(version).draft7))
+    schema = _without_descriptions(chain.schema_of(version).draft7)
+    found = targets(schema) | {"#": schema}
     for pointer in chain.stamp.pointers if isinstance(chain.stamp, Field) else ():
-        _loosen_stamp(schema, pointers.split(pointer))
+        _loosen_stamp(schema, pointers.split(pointer), found)
     try:
         # It warns of each rule that a type cannot express.
         with warnings.catch_warnings(action="ignore", category=UserWarning):
@@ -59,18 +60,19 @@ def _stub(chain: Chain, version: int) -> str:
 
 
 def _without_descriptions(schema: dict[str, Any]) -> dict[str, Any]:
-    """Also a copy in which no two places share a subschema."""
     result = map_subschemas(schema, _without_descriptions)
     result.pop("description", None)
     return result
 
 
-def _loosen_stamp(schema: dict[str, Any], path: tuple[str, ...]) -> None:
+def _loosen_stamp(schema: dict[str, Any], path: tuple[str, ...], found: dict[str, Any]) -> None:
     """The runner writes the stamp, so a porter may leave it out."""
+    if "$ref" in schema:
+        _loosen_stamp(found[schema["$ref"]], path, found)
     for keyword in ("allOf", "anyOf", "oneOf"):
         for branch in schema.get(keyword, ()):
-            _loosen_stamp(branch, path)
+            _loosen_stamp(branch, path, found)
     if path[1:]:
-        _loosen_stamp(schema.get("properties", {}).get(path[0], {}), path[1:])
+        _loosen_stamp(schema.get("properties", {}).get(path[0], {}), path[1:], found)
     elif "required" in schema:
         schema["required"] = [name for name in schema["required"] if name != path[0]]

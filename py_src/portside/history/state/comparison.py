@@ -5,12 +5,13 @@ import tempfile
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ...folders import SCHEMA_NAMES
 from ...project import Project, ProjectError
 from .approvals import APPROVALS_FOLDER
+from .earlier import renewed
 from .git import Base, find_base, git
 from .lock import LOCK_NAME, UNVERIFIED, Lock, read_lock
 from .snapshot import LIVE, DomainState, ProjectSnapshot, read_unloaded, take_snapshot
@@ -37,8 +38,12 @@ class Comparison:
 
 
 @contextmanager
-def compare(project: Project, reference: str | None = None) -> Iterator[Comparison]:
+def compare(
+    project: Project, reference: str | None = None, *, commit: str | None = None
+) -> Iterator[Comparison]:
+    """`commit` is one of the base branch to take in the place of the merge base."""
     base = find_base(project, reference)
+    base = replace(base, commit=commit or base.commit)
     with tempfile.TemporaryDirectory(prefix="portside-base-") as scratch:
         old = _export_project(project, base, Path(scratch).resolve())
         if old is None:
@@ -108,4 +113,4 @@ def _pin_chains_in_code(comparison: Comparison) -> None:
     for id, state in comparison.shipped.items():
         locked = tables.get(id, {}).get(LIVE, UNVERIFIED)
         if state.folder is None and not locked.startswith(UNVERIFIED):
-            state.files[LIVE] = locked
+            state.files[LIVE] = renewed(state, LIVE, locked) or locked

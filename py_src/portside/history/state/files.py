@@ -1,4 +1,4 @@
-"""Write the files that people review."""
+"""Read and write the files that people review."""
 
 import json
 from dataclasses import dataclass
@@ -14,11 +14,21 @@ class Scaffold:
     advice: list[str]
 
 
-def write_text(path: Path, text: str) -> Path:
+def read_files(*places: Path) -> dict[Path, bytes]:
+    """Each of these files, and every file in these folders apart from bytecode."""
+    paths = (path for place in places for path in [place, *sorted(place.rglob("*"))])
+    return {p: p.read_bytes() for p in paths if p.is_file() and p.parent.name != "__pycache__"}
+
+
+def write_bytes(path: Path, data: bytes) -> Path:
     path.parent.mkdir(parents=True, exist_ok=True)
-    # A lone surrogate becomes the escape that JSON and Python both read back.
-    path.write_text(text, encoding="utf-8", errors="backslashreplace", newline="\n")
+    path.write_bytes(data)
     return path
+
+
+def write_text(path: Path, text: str) -> Path:
+    # A lone surrogate becomes the escape that JSON and Python both read back.
+    return write_bytes(path, text.encode(errors="backslashreplace"))
 
 
 def write_json(path: Path, value: Any) -> Path:

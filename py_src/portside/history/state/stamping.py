@@ -5,6 +5,8 @@ from typing import Any
 
 from ... import pointers, values
 from ...errors import ChainError
+from ...labels import Range
+from ...project.references import reach, targets
 from ...schemas import Schema
 from ...stamps import Field
 
@@ -14,9 +16,11 @@ class StampAdmitter:
 
     def __init__(self, schema: Schema, stamp: Field, version: int) -> None:
         self.source = values.copy(schema.source)
-        self.complete = True
-        """False if the stamp is described in another file, which the author must edit."""
         self._jtd = schema.jtd
+        # One value will not do for a range, nor where a document's children share its rules:
+        # their stamps are never renewed.
+        is_range = stamp.labels is not None and isinstance(stamp.labels[version], Range)
+        self._is_loose = is_range or _holds_its_own_kind(schema)
         label = stamp.label(version)
         row = label if isinstance(label, tuple) else (label,)
         for pointer, value in zip(stamp.pointers, row, strict=True):
@@ -37,6 +41,9 @@ class StampAdmitter:
         if path[1:]:
             self._admit(properties.setdefault(path[0], {"type": "object"}), path[1:], value)
         elif not self._accepts(old := properties.get(path[0]), value):
+            if self._is_loose:
+                properties[path[0]] = {"type": "string" if isinstance(value, str) else "number"}
+                return
             words = {"description", "type"} if isinstance(old, dict) else set()
             kept = {word: old[word] for word in sorted(words) if word in old}
             is_draft4 = "draft-04" in self.source.get("$schema", "")
@@ -51,7 +58,6 @@ class StampAdmitter:
         for variant in schema.get("mapping", {}).values():
             self._admit_jtd(variant, path, value)
         if not schema.keys() & {"properties", "optionalProperties"}:
-            self.complete &= "values" not in schema
             return
         is_required = path[0] in schema.get("properties", ())
         properties = schema.setdefault("properties" if is_required else "optionalProperties", {})
@@ -59,7 +65,8 @@ class StampAdmitter:
             self._admit_jtd(properties.setdefault(path[0], {"properties": {}}), path[1:], value)
         elif not self._accepts(properties.get(path[0]), value):
             number = {"type": "uint32" if isinstance(value, int) else "float64"}
-            properties[path[0]] = {"enum": [value]} if isinstance(value, str) else number
+            text = {"type": "string"} if self._is_loose else {"enum": [value]}
+            properties[path[0]] = text if isinstance(value, str) else number
 
     def _accepts(self, schema: Any, value: Any) -> bool:
         if not isinstance(schema, dict):
@@ -73,8 +80,21 @@ class StampAdmitter:
         return not alone.errors(value)
 
     def _local_target(self, reference: str) -> Any:
-        target = pointers.ABSENT
-        if reference.startswith("#/"):
-            target = pointers.get(self.source, pointers.split(reference[1:]))
-        self.complete &= target is not pointers.ABSENT
-        return target
+        if not reference.startswith("#/"):
+            return pointers.ABSENT
+        return pointers.get(self.source, pointers.split(reference[1:]))
+
+
+def _holds_its_own_kind(schema: Schema) -> bool:
+    """Whether the rules of the document itself are those of something inside it too."""
+    found = targets(schema.draft7)
+    reached, waiting = reach(found), list[Any]([{"$ref": "#"}])
+    for rules in waiting:
+        if reference := rules.get("$ref"):
+            if reference in reached[reference]:
+                return True
+            waiting.append(found[reference])
+        waiting += (
+            branch for word in ("allOf", "anyOf", "oneOf") for branch in rules.get(word, ())
+        )
+    return False
