@@ -34,8 +34,9 @@ def main(arguments: list[str]) -> int:
         addresses = {
             "PORTSIDE_TEST_POSTGRES": servers.enter_context(postgres(data)),
             "PORTSIDE_TEST_MONGO": servers.enter_context(mongo(data)),
-            "PORTSIDE_TEST_COSMOS": servers.enter_context(cosmos(data)),
         }
+        plain, tls = servers.enter_context(cosmos(data))
+        addresses |= {"PORTSIDE_TEST_COSMOS": plain, "PORTSIDE_TEST_COSMOS_TLS": tls}
         command = [sys.executable, "-m", "pytest", "tests/server", "-m", "stores", *arguments]
         environment = {**os.environ, **addresses, "PORTSIDE_TEST_STORES": "1"}
         return subprocess.run(command, cwd=ROOT, env=environment).returncode
@@ -84,15 +85,20 @@ def mongo(data: Path) -> Iterator[str]:
 
 
 @contextmanager
-def cosmos(data: Path) -> Iterator[str]:
+def cosmos(data: Path) -> Iterator[tuple[str, str]]:
+    """An address with a key, and one with TLS and no key."""
     prefix, port = INSTALLED / f"cosmos-{COSMOS_SERVER.rpartition('@')[2]}", free_port()
-    program = prefix / "node_modules" / ".bin" / "cosmosdb-server"
-    if not program.exists():
+    package, tls_port = prefix / "node_modules" / COSMOS_SERVER.rpartition("@")[0], free_port()
+    if not package.exists():
         quiet = ["--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"]
         install("npm", "install", "--prefix", str(prefix), *quiet, COSMOS_SERVER)
-    with server([program, "--no-ssl", "--host", HOST, "--port", port], port, data / "cosmos.log"):
+    command = ["node", ROOT / "build_scripts/cosmos-stand-in.mjs", package, HOST, port, tls_port]
+    with server(command, port, data / "cosmos.log"):
         key = b64encode(secrets.token_bytes(32)).decode()
-        yield f"AccountEndpoint=http://{HOST}:{port}/;AccountKey={key};"
+        yield (
+            f"AccountEndpoint=http://{HOST}:{port}/;AccountKey={key};",
+            f"AccountEndpoint=https://{HOST}:{tls_port}/",
+        )
 
 
 def from_conda_forge(package: str, program: str, folder: Path = INSTALLED) -> Path:

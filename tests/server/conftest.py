@@ -81,6 +81,25 @@ def store(request, tmp_path):
         yield store
 
 
+@pytest.fixture(params=["sqlite", pytest.param("postgres", marks=pytest.mark.stores)])
+def database(request, tmp_path):
+    """What `run_sql` takes, and the address of the same database."""
+    if request.param == "sqlite":
+        return tmp_path / "app.db", f"sqlite:///{tmp_path}/app.db"
+    return (request.getfixturevalue("postgres"),) * 2
+
+
+@pytest.fixture
+def app_role(postgres, unique):
+    """The address for a user who may change rows, but owns no table and can create none."""
+    run_sql(
+        postgres,
+        f"""CREATE ROLE {unique}; GRANT USAGE ON SCHEMA {unique} TO {unique};
+        ALTER DEFAULT PRIVILEGES IN SCHEMA {unique} GRANT ALL ON TABLES TO {unique}""",
+    )
+    return f"{postgres}%20-crole%3D{unique}"
+
+
 @pytest.fixture
 def project(tmp_path):
     return write_project(tmp_path / "project")

@@ -5,6 +5,7 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+from portside import Chain, Field, Step, porter
 from portside.server import Documents
 
 from tests.server import porters
@@ -12,6 +13,16 @@ from tests.server import porters
 
 def address(server):
     return os.environ[f"PORTSIDE_TEST_{server}"]
+
+
+def everything(store):
+    return {record.key: record.text for record in store.fetch(list(store.places()))}
+
+
+def one_step(port, quality="lossless"):
+    """A chain that takes any document."""
+    step = Step(True, porter(quality=quality)(lambda doc, _: port(doc)))
+    return Chain(id="any", stamp=Field("/v", missing=0), schema=True, steps=[step])
 
 
 def notes(store, **options):

@@ -1,7 +1,12 @@
 """A note with widgets as parts. Tests import this, and also copy it into a porter project."""
 
+import asyncio
 import hashlib
+import itertools
+import multiprocessing
 import os
+import re
+import signal
 import time
 
 from portside import Chain, Field, Part, PortingRefusedError, Step, porter
@@ -28,9 +33,24 @@ def rename(old, new):
             doc["pid"] = os.getpid()
         if "sleep" in doc:
             time.sleep(doc["sleep"])
+        if "trouble" in doc:
+            make_trouble(doc["trouble"])
         return doc
 
     return port
+
+
+def make_trouble(kind):
+    while kind == "loop":
+        pass
+    if kind == "pattern":
+        re.fullmatch("(a+)+", "a" * 100 + "b")
+    if kind == "native":  # Python handles no signal during this call.
+        sum(itertools.repeat(0))
+    if kind == "memory":  # The system kills a worker that takes too much, as this does.
+        while not multiprocessing.parent_process():
+            time.sleep(0.01)
+        os.kill(os.getpid(), signal.SIGKILL)
 
 
 widget = Chain(
@@ -58,6 +78,11 @@ def sha256(text):
 def keep_hash(change):
     change.fields["hash"] = sha256(change.text)
     change.fields["revision"] += 1
+
+
+async def sign(change):
+    await asyncio.sleep(0)
+    change.stored["signed"] = True
 
 
 class LeaveSnapshots(Policy):

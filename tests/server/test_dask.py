@@ -8,6 +8,7 @@ from portside.project import Project
 from portside.server import Documents, SqlStore, sweep, undo
 
 from tests.server.helpers import run_sql, sqlite_table
+from tests.server.test_bad_records import table_with
 
 pytestmark = pytest.mark.stores
 
@@ -68,3 +69,20 @@ def test_a_scheduler_that_does_not_answer(cli, tmp_path):
         closed.bind(("127.0.0.1", 0))
         status, _, err = cli(*table, "--scheduler", "{}:{}".format(*closed.getsockname()))
     assert (status, "the Dask scheduler" in err) == (2, True)
+
+
+@pytest.mark.parametrize("trouble", ["pattern", "memory"])
+def test_a_record_that_hangs_or_kills_fails_by_name(cluster, cli, tmp_path, trouble):
+    options = "--scheduler", cluster.scheduler_address, "--time-limit", 1
+    status, out, _ = cli(*table_with(tmp_path, trouble), *options, "--write")
+    assert (status, "3: porter-failed" in out, "59 ported" in out) == (1, True, True)
+
+
+def test_a_cluster_with_no_workers(cli, tmp_path, monkeypatch):
+    from distributed import LocalCluster
+
+    monkeypatch.setattr("portside.server.sweeping.workers.NO_WORKERS_SECONDS", 0.5)
+    table = sqlite_table(tmp_path / "app.db", [(1, '{"name": "x"}')])
+    with LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address="127.0.0.1:0") as empty:
+        status, _, err = cli(*table, "--scheduler", empty.scheduler_address)
+    assert (status, "has had no workers" in err) == (2, True)

@@ -5,11 +5,12 @@ import os
 
 import pytest
 from portside import ChainError, PortingRefusedError
-from portside.server import Documents, MemoryStore, StoreError, forget, sweep, undo
+from portside.server import Documents, MemoryStore, SqlStore, StoreError, forget, sweep, undo
+from portside.server.stores.sqlite import Sqlite
 from portside.server.sweeping.task import ATTEMPTS
 
 from tests.server import porters
-from tests.server.helpers import edit, fill, notes, swatch, value
+from tests.server.helpers import edit, everything, fill, notes, sqlite_table, swatch, value
 
 MIXED = {
     "v0": {"name": ""},
@@ -20,10 +21,6 @@ MIXED = {
     "raises": {"name": "raise"},
     "refused": {"name": "refuse"},
 }
-
-
-def everything(store):
-    return {record.key: record.text for record in store.fetch(list(store.places()))}
 
 
 @pytest.mark.parametrize("write", [False, True])
@@ -194,3 +191,20 @@ def test_progress_counts_up_and_a_memory_store_stays_in_this_process(monkeypatch
     sweep(notes(store), write=True, workers=2, on_progress=lambda *at: seen.append(at))
     assert seen == [(25, 100), (50, 100), (75, 100), (100, 100)]
     assert {json.loads(text)["pid"] for text in everything(store).values()} == {os.getpid()}
+
+
+def test_a_batch_is_one_transaction_and_no_row_needs_a_query_of_its_own(tmp_path, monkeypatch):
+    sqlite_table(tmp_path / "app.db", [(n, '{"name": "x"}') for n in range(5000)])
+    statements, connect = [], Sqlite._open
+
+    def traced(database):
+        connection = connect(database)
+        connection.set_trace_callback(lambda statement: statements.append(statement.split()[0]))
+        return connection
+
+    monkeypatch.setattr(Sqlite, "_open", traced)
+    with SqlStore(f"sqlite:///{tmp_path}/app.db", "notes") as store:
+        assert sweep(notes(store), write=True).ok
+    # The two further commits make the table of originals, and mark the run as finished.
+    assert (statements.count("UPDATE"), statements.count("COMMIT")) == (5000, 5 + 2)
+    assert statements.count("SELECT") < 40

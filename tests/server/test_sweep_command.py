@@ -240,6 +240,10 @@ def test_wrong_usage_names_the_cause_and_creates_nothing(cli, db, monkeypatch, a
     [
         "postgresql://app:hunter2@{}/db",
         "postgresql://{}/db?password=hunter2",
+        "postgresql://{}/db?password=x&hunter2",
+        "postgresql://{}/db?password=x&hunter2=y",
+        "postgresql://app:x&hunter2%@{}/db",
+        "mongodb://{}/db?serverSelectionTimeoutMS=50&tlsCertificateKeyFilePassword=x&hunter2=y",
         "postgresql://app:x@hunter2@{}/db",
         "postgresql://app:x/hunter2@{}/db",
         "mongodb://app:hunter2@{}/db?serverSelectionTimeoutMS=50",
@@ -249,14 +253,14 @@ def test_wrong_usage_names_the_cause_and_creates_nothing(cli, db, monkeypatch, a
         "AccountEndpoint=;AccountKey=hunter2",
     ],
 )
-def test_credentials_appear_in_no_error(cli, address, monkeypatch):
+def test_credentials_appear_in_no_error(cli, address, monkeypatch, recwarn):
     with socket.socket() as closed:  # Ours, and not listening.
         closed.bind(("127.0.0.1", 0))
         monkeypatch.setenv("STORE", address.format("{}:{}".format(*closed.getsockname())))
         status, out, err = cli("env:STORE", "--table", "notes")
     assert status == 2
     assert err.startswith("portside: ")
-    assert "hunter2" not in out + err
+    assert "hunter2" not in out + err + str([each.message for each in recwarn])
 
 
 @pytest.mark.parametrize("arguments", ["note env:{}", "note notes {}", "{} .", "note . --at {}"])

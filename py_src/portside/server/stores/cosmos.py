@@ -38,6 +38,7 @@ class CosmosStore(ObjectStore):
 
     _system_fields = ("_rid", "_self", "_etag", "_attachments", "_ts")
     largest_text = 1_900_000
+    _live_exists = False
 
     def __init__(
         self,
@@ -71,16 +72,19 @@ class CosmosStore(ObjectStore):
             database = _retrying(self._client.get).get_database_client(self._database)
             yield database.get_container_client(self._collection)
         except (AzureError, ValueError) as error:
+            if isinstance(error, _Missing):
+                self._live_exists = False  # The container may have been deleted.
             one_record = getattr(error, "status_code", None) in (400, 409, 413)
             kind = RejectedError if one_record else StoreError
             raise kind(f"{self.name}: {describe(error, [self._secret])}") from None
 
     def exists(self) -> bool:
         """It also reads the container's metadata, once."""
-        if "_live_metadata" not in vars(self):
+        if not self._live_exists:
             with self._items() as items, suppress(_Missing):
                 self._live_metadata = _retrying(items.read)
-        return "_live_metadata" in vars(self)
+                self._live_exists = True
+        return self._live_exists
 
     @cached_property
     def _live_partition(self) -> list[tuple[str, ...]]:

@@ -49,6 +49,9 @@ class MemoryStore(Store):
     def places(self) -> Iterator[Any]:
         return iter(list(self._records))
 
+    def census(self) -> Iterator[Any]:
+        return iter(list(self._records))
+
     def fetch(self, places: Sequence[Any], *, fields: bool = True) -> Iterator[Record]:
         for record in filter(None, map(self._records.get, places)):
             yield record._replace(fields=deepcopy(record.fields))

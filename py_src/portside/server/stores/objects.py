@@ -66,9 +66,13 @@ class ObjectStore(Store):
         return lease(self, name)
 
     def sibling(self, name: str) -> Store:
-        sibling = copy(self)
-        sibling._describe(f"portside_{name}", "doc")
-        return sibling
+        # It is kept, so that what it has learnt about its collection is not asked for again.
+        siblings: dict[str, ObjectStore] = vars(self).setdefault("_live_siblings", {})
+        if name not in siblings:
+            sibling = copy(self)
+            sibling._describe(f"portside_{name}", "doc")
+            siblings[name] = sibling
+        return siblings[name]
 
     def content_of(self, record: Record) -> Content:
         """JSON text cannot tell all of a database's values apart, so the value itself is kept."""

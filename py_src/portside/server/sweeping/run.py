@@ -73,7 +73,9 @@ def sweep(
             if not tally.records:
                 raise
             tally.stopped = tally.stopped or str(error)
-    if not tally.records and not tally.stopped:
+    if not tally.records:
+        if tally.stopped:
+            raise StoreError(tally.stopped)
         tally.stopped = "it found no records, so it may have been given the wrong place"
     try:
         if (undoable := write and runs.has_originals(run_id)) and not tally.stopped:
