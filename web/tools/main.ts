@@ -6,6 +6,7 @@ const steps: Record<string, () => Promise<(request: never) => unknown>> = {
   compile: async () => (await import("./toolchain.js")).compile,
   run: async () => (await import("./run.js")).run,
   client: async () => (await import("./client.js")).buildClient,
+  export: async () => (await import("./exported.js")).exportSchemas,
   compress: async () => (await import("./compress.js")).compress,
 };
 

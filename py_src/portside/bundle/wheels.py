@@ -18,6 +18,7 @@ from .validators import precompiled_modules
 _PORTSIDE = Path(__file__).parent.parent
 _CORE_FOLDERS = (".", "salvage", "schemas")
 _BUILD_TIME_ONLY = {"__main__", "jtd", "patterns", "portable", "subschemas", "translate"}
+_BUILD_TIME_ONLY |= {"dialects", "files", "keywords", "unevaluated"}
 
 
 def core_wheel(*, start_up: bool = False) -> Wheel:

@@ -1,28 +1,69 @@
-"""Live schemas that the app owns. Its `export` command prints them as JSON, by domain id."""
+"""Live schemas that the app owns, which its `export` command prints or its modules hold."""
 
 import shlex
 import shutil
 import subprocess
+import sys
 from typing import Any
 
-from ... import codec
+from ... import codec, pointers
 from ...errors import InvalidValueError, shorten
 from ...project import Project, ProjectError
 from ...schemas import Schema
+from ...stamps import Field
+from ..authoring.stamping import StampAdmitter
+from .app_modules import followed_modules, schemas_in_modules
 from .diff import schema_changes
+from .fields import Fields
 from .snapshot import DomainState
 
 _TIMEOUT_SECONDS = 300
 
 
 def exported_schemas(project: Project) -> dict[str, Any]:
+    """By domain id. It is empty if the app exports none."""
+    return _printed_schemas(project) | schemas_in_modules(project, followed_modules(project))
+
+
+def drift(state: DomainState, source: Any) -> list[str]:
+    """How the app's schema differs from the live one. It need not know of the stamp."""
+    assert state.live is not None
+    exported = _as_schema(state, source)
+    changes = schema_changes(state.live, exported)
+    stamp = state.chain.stamp if state.chain else None
+    if not changes or not isinstance(stamp, Field):
+        return changes
+    if any(Fields(exported).mentions(pointers.split(pointer)) for pointer in stamp.pointers):
+        return changes  # The app's own schema would refuse a stamp that it has wrong.
+    return schema_changes(state.live, _as_schema(state, as_live(state, source)))
+
+
+def as_live(state: DomainState, source: Any) -> Any:
+    """The app's schema, with room for the stamp of the current version."""
+    stamp = state.chain.stamp if state.chain else None
+    if not isinstance(stamp, Field) or state.current == stamp.missing:
+        return source
+    return StampAdmitter(_as_schema(state, source), stamp, state.current).source
+
+
+def _as_schema(state: DomainState, source: Any) -> Schema:
+    assert state.live is not None
+    schema = Schema(source, jtd=state.live.jtd)
+    schema.name = f"the exported schema of {state.id}"
+    schema.check()
+    return schema
+
+
+def _printed_schemas(project: Project) -> dict[str, Any]:
     if "export" not in project.settings:
         return {}
     command = project.settings["export"]
     try:
-        program, *rest = shlex.split(command) if isinstance(command, str) else command
+        program, *rest = _words(command) if isinstance(command, str) else command
+        # Windows would look for a relative path in our own folder, and not in the project's.
+        is_path = "/" in program or "\\" in program
         done = subprocess.run(
-            [shutil.which(program) or program, *rest],
+            [shutil.which(str(project.root / program) if is_path else program) or program, *rest],
             cwd=project.root,
             stdin=subprocess.DEVNULL,
             capture_output=True,
@@ -42,9 +83,10 @@ def exported_schemas(project: Project) -> dict[str, Any]:
     return exported
 
 
-def drift(state: DomainState, source: Any) -> list[str]:
-    assert state.live is not None
-    schema = Schema(source, jtd=state.live.jtd)
-    schema.name = f"the exported schema of {state.id}"
-    schema.check()
-    return schema_changes(state.live, schema)
+def _words(command: str) -> list[str]:
+    if sys.platform != "win32":
+        return shlex.split(command)
+    # On Windows a backslash separates folders, and escapes nothing but a double quote.
+    lexer = shlex.shlex(command.replace('\\"', "\0"), posix=True)
+    lexer.whitespace_split, lexer.commenters, lexer.escape = True, "", ""
+    return [word.replace("\0", '"') for word in lexer]

@@ -1,0 +1,113 @@
+"""Where a new domain keeps its version. It must never be a place that the app already uses."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from ... import pointers
+from ...project import ProjectError
+from ...schemas import Schema
+from ...schemas.subschemas import DRAFT7
+from ...stamps import Envelope, Field, Stamp
+from ..state.fields import Fields, Rules
+
+USUAL_POINTER = "/version"
+_FREE_POINTERS = (USUAL_POINTER, "/schemaVersion", "/portsideVersion")
+_OF_OBJECTS = {"properties", "required", "additionalProperties", "patternProperties"}
+_OF_NUMBERS = {"type", "enum", "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"}
+
+
+@dataclass(frozen=True)
+class StampChoice:
+    stamp: Stamp
+    version: int
+    """The version that users' documents have."""
+    advice: str | None = None
+    admits_version: bool = True
+    """False if the schema spells the version otherwise, which its author has to sort out."""
+
+
+def choose_stamp(
+    domain: str, live: Schema, pointer: str | None, version: int | None
+) -> StampChoice:
+    """With a `pointer` or a `version`, the user has said that the documents hold a stamp."""
+    fields = Fields(live)
+    is_object = fields.always(_is_object)
+    if pointer is None and version is None:
+        return _unasked(domain, fields, is_object)
+    if fields.always(lambda rules: "object" not in rules.get("type", "object")):
+        return StampChoice(Envelope(domain), version or 0)
+    if not is_object and not version and _names_other_types(fields):
+        raise ProjectError(
+            f"a document may be something else than an object, which has no room for {pointer}: "
+            f"run `portside new {domain}` with --envelope {domain} instead"
+        )
+    return _field(fields, pointer or USUAL_POINTER, version or 0)
+
+
+def _unasked(domain: str, fields: Fields, is_object: bool) -> StampChoice:
+    if is_object and not any(map(_is_map, fields.rules_at(()))):
+        pinned = _pinned_number(fields)
+        if pinned is not None:
+            is_required = fields.requires(pointers.split(USUAL_POINTER))
+            return StampChoice(
+                Field(USUAL_POINTER, missing=None if is_required else pinned), pinned
+            )
+        for pointer in _FREE_POINTERS:
+            if not fields.mentions(pointers.split(pointer)):
+                advice = (
+                    f"The app uses {USUAL_POINTER} itself, so the version is kept at {pointer}. If "
+                    f"{USUAL_POINTER} does say which shape a document has, delete the domain's folder and "
+                    f"register it again with --stamp {USUAL_POINTER}."
+                )
+                stamp = Field(pointer, missing=0)
+                return StampChoice(stamp, 0, None if pointer == USUAL_POINTER else advice)
+    advice = "A document has no free field for its version, so it is saved in an envelope."
+    return StampChoice(Envelope(domain), 0, advice)
+
+
+def _field(fields: Fields, pointer: str, version: int) -> StampChoice:
+    path = pointers.split(pointer)
+    # `missing` is never written, so a schema that requires the stamp cannot have it.
+    stamp = Field(pointer, missing=None if fields.requires(path) else 0)
+    described = [rules for rules in fields.rules_at(path) if rules.keys() & {"type", "enum"}]
+    if not described or any(_allows(rules, version) for rules in described):
+        return StampChoice(stamp, version)
+    advice = (
+        f"The schema does not allow {version} at {pointer}. If the app spells its versions "
+        "otherwise, set floor= and the Field's labels= in __init__.py."
+    )
+    return StampChoice(stamp, version, advice, admits_version=False)
+
+
+def _pinned_number(fields: Fields) -> int | None:
+    """A field that can only be one whole number says nothing but the document's version."""
+    described = fields.rules_at(pointers.split(USUAL_POINTER))
+    allowed = [member for rules in described for member in rules.get("enum", ())]
+    is_open = any("type" in rules and "enum" not in rules for rules in described)
+    if is_open or not allowed or any(type(m) is not int or m != allowed[0] for m in allowed):
+        return None
+    return allowed[0] if allowed[0] >= 0 else None
+
+
+def _allows(rules: Rules, value: Any) -> bool:
+    plain = {word: rule for word, rule in rules.items() if word in _OF_NUMBERS}
+    return Schema({"$schema": DRAFT7, **plain}).accepts(value)
+
+
+def _is_object(rules: Rules) -> bool:
+    """A schema that has no `type`, but speaks only of properties, is meant for objects."""
+    if "type" in rules:
+        return rules["type"] in ("object", ["object"])
+    return bool(rules.keys() & _OF_OBJECTS) and "items" not in rules
+
+
+def _names_other_types(fields: Fields) -> bool:
+    return any("type" in rules and not _is_object(rules) for rules in fields.rules_at(()))
+
+
+def _is_map(rules: Rules) -> bool:
+    """The keys of a map are the user's, so any name could be one of them."""
+    rest = rules.get("additionalProperties")
+    has_entries = isinstance(rest, dict) and (rest or not rules.get("properties"))
+    by_pattern = rules.get("patternProperties") and not rules.get("properties")
+    return bool(has_entries or by_pattern or rules.get("propertyNames"))

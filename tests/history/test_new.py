@@ -1,0 +1,209 @@
+"""`portside new`: the schema that it takes or infers, and the stamp that it chooses."""
+
+import json
+
+import pytest
+from portside import PortingValidationError, Schema
+from portside.history.authoring.inference import infer_schemas
+from portside.project import Project
+
+from tests.history.repo import STRING, closed, porter_source
+
+INTEGER = {"type": "integer"}
+
+
+def chain_of(repo, domain="view"):
+    return Project(repo.root).chain(domain)
+
+
+def test_a_domain_starts_at_the_version_that_users_have(v0):
+    v0.new("chat.thread", closed(text=STRING), "--version 3")
+    chain = chain_of(v0, "chat.thread")
+    assert (chain.min_supported_version, chain.current_version) == (3, 3)
+    assert not chain.port({"text": "", "version": 3}).changed
+    assert v0.ids() == set()
+
+
+@pytest.mark.parametrize(
+    ("schema", "options", "document", "stored"),
+    [
+        (closed(version=INTEGER), "--stamp /version", {}, {"version": 0}),
+        (closed(version=INTEGER), "--version 0", {}, {"version": 0}),
+        (closed(version={**INTEGER, "const": 3}), "", {}, {"version": 3}),
+        ({"properties": {"version": {"const": 3}}}, "", {}, {}),
+        ({"type": "array"}, "", [], {"format": "view", "version": 0, "data": []}),
+    ],
+)
+def test_new_picks_a_stamp_that_the_schema_allows(v0, schema, options, document, stored):
+    v0.new("view", schema, options)
+    assert chain_of(v0).stamped(document) == stored
+    assert chain_of(v0).port(stored).document in (stored, document)
+
+
+def test_new_says_when_the_schema_spells_the_stamp_otherwise(v0):
+    assert "does not allow 0" in v0.new("view", closed(version=STRING), "--stamp /version")
+
+
+@pytest.mark.parametrize(
+    ("schema", "documents"),
+    [
+        (
+            {**closed(headline=STRING, version=STRING), "required": ["headline"]},
+            [{"headline": "h", "version": "2"}],
+        ),
+        (closed(version=INTEGER), [{"version": 17}]),
+        (closed(version=INTEGER, schemaVersion=STRING), [{"version": 1, "schemaVersion": "a"}]),
+        ({"type": "object", "required": ["version"]}, [{"version": [1]}]),
+        (
+            {"anyOf": [closed(), {"$ref": "#/$defs/a"}], "$defs": {"a": closed(version=STRING)}},
+            [{}, {"version": "2"}],
+        ),
+        ({"type": "object", "additionalProperties": STRING}, [{"version": "2"}]),
+        ({"type": ["object", "array"]}, [[{"a": 1}], {"a": 1}]),
+        ({"oneOf": [closed(a=INTEGER), {"type": "array"}]}, [[1], {"a": 1}]),
+    ],
+)
+def test_what_the_app_stores_is_kept_whole_by_a_save_and_after_a_bump(v0, schema, documents):
+    v0.new("view", schema)
+    for document in documents:
+        assert chain_of(v0).port(chain_of(v0).stamped(document)).document == document
+    v0.ship()
+    v0.ok("bump view")
+    v0.write("app_porters/view/v0/port.py", porter_source("return doc"))
+    for document in documents:
+        ported = chain_of(v0).port(document)
+        assert ported.to_version == 1
+        assert ported.document == document or ported.document.items() > document.items()
+
+
+def test_new_takes_along_what_a_schema_refers_to(v0):
+    v0.write("app/name.json", STRING)
+    v0.write("app/view/any name.json", {"$id": "https://example.com/part.json", **INTEGER})
+    by_id = {"$ref": "https://example.com/part.json"}
+    schema = closed(name={"$ref": "../name.json"}, size=by_id)
+    v0.ok("new view --schema", v0.write("app/view/it.json", schema))
+    properties = v0.json("app_porters/view/schema.json")["properties"]
+    assert properties == {"name": STRING, "size": INTEGER}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "content", "words"),
+    [
+        ("session --schema", {}, "portside bump session"),
+        ("Session --schema", {}, "in the way"),
+        ("'../up' --schema", {}, "letters, digits"),
+        ("view --version -1 --schema", {}, "from 0"),
+        ("view --stamp version --schema", {}, "JSON Pointer"),
+        ("view --stamp /v --schema", {"type": ["object", "array"]}, "--envelope view"),
+        ("view --schema", {"type": "text"}, "not a valid schema"),
+        ("view --schema", "{", "cut off"),
+        ("view --schema", {"optionalProperties": {}}, "--jtd"),
+        ("view --schema", {"name": "A stored document"}, "anything would be valid"),
+        ("view --schema", {"$defs": {"View": STRING}}, "anything would be valid"),
+        ("view --infer", "{", "given.json is not complete JSON"),
+        ("view --jtd --infer", {}, "leave out --jtd"),
+        ("view --version 2 --infer", {"version": 3}, "have the versions 3"),
+        ("view --stamp /v --infer", {"v": [1]}, "which is no version"),
+        ("view --envelope e --infer", {"format": "e", "version": 1}, "has no data"),
+    ],
+)
+def test_new_refuses_and_leaves_nothing(v0, arguments, content, words):
+    file = v0.write("given.json", content)
+    files = v0.files()
+    run = v0.run(f"new {arguments}", file)
+    assert (run.status, words in run.err) == (2, True), run.err
+    assert v0.files() == files
+
+
+def infer(repo, documents, options=""):
+    files = [repo.write(f"../{n}/draft.json", json.dumps(d)) for n, d in enumerate(documents)]
+    return repo.ok(f"new view {options} --infer", *files)
+
+
+def card(title, **more):
+    return {"title": title, "done": False, **more}
+
+
+@pytest.mark.parametrize(
+    ("samples", "further", "invalid"),
+    [
+        ([{"a": 1, "b": "x"}, {"a": 2}], [{"a": 1.5}, {"a": 1, "new": 1}], [{"b": "x"}, {"a": ""}]),
+        ([{"a": None, "b": [], "c": {}}], [{"a": "x", "b": [1], "c": {"k": 1}}], [{}]),
+        ([{"a": None}, {"a": {"b": 1}}], [{"a": None}, {"a": {"b": 0.5}}], [{"a": 1}]),
+        ([{"a": {"c1": card("x")}}], [{"a": {}}, {"a": {"c9": card("y")}}], [{"a": {"c1": {}}}]),
+        ([{"a": {"3f2b-77": 1, "V1StGXR8_Z5": 2}}], [{"a": {"x": 3}}], [{"a": {"x": "3"}}]),
+        ([{"a": {"ann@example.com": [1]}}], [{"a": {"bo@example.com": []}}], [{"a": {"b": 1}}]),
+        (
+            [{"a": {"inbox": {"id": "inbox"}}}],
+            [{"a": {"sent": {"id": "sent"}}}],
+            [{"a": {"b": {}}}],
+        ),
+        (
+            [{"a": {"red": card("x"), "blue": card("y")}}, {"a": {"red": card("z", tag="t")}}],
+            [{"a": {"green": card("w")}}],
+            [{"a": {"green": card("w", tag=1)}}],
+        ),
+        ([{"a": {"red": 1, "blue": 2}}, {"a": {"red": 1, "teal": 2}}], [{"a": {"pink": 1}}], []),
+        (
+            [{"a": {"1": {"2024-01-01": [1]}}}],
+            [{"a": {"2": {"2025-02-02": []}}}],
+            [{"a": {"1": 1}}],
+        ),
+        ([{"from": {"x": 1, "y": 1}, "to": {"x": 2, "y": 2}}], [], [{"from": {"x": 1, "y": 1}}]),
+        ([{"line1": "", "line2": "", "city": ""}], [], [{"line1": "", "line2": ""}]),
+        ([[{"a": 1}], {"a": 1}], [[], {"a": 2}], [1]),
+    ],
+)
+def test_an_inferred_schema_accepts_further_documents(samples, further, invalid):
+    (source,) = infer_schemas([samples])
+    schema = Schema(source)
+    assert [document for document in (*samples, *further) if schema.errors(document)] == []
+    assert [document for document in invalid if not schema.errors(document)] == []
+
+
+def test_samples_of_one_version(v0):
+    infer(
+        v0, [{"version": 3, "name": "a", "size": 12345678901234567.89}, {"version": 3, "name": ""}]
+    )
+    assert (chain_of(v0).min_supported_version, chain_of(v0).current_version) == (3, 3)
+    with pytest.raises(PortingValidationError):
+        chain_of(v0).port({"version": 3})
+    assert v0.ids() == set()
+
+
+@pytest.mark.parametrize("numbers", [(1, 2), (4, 19), ("1.0", "2.1"), (1700000000, 1700000000)])
+def test_a_version_of_the_samples_own_is_not_taken_for_the_stamp(v0, numbers):
+    assert "--stamp /version" in infer(v0, [{"version": n, "name": "a"} for n in numbers])
+    document = {"version": numbers[1] * 2, "name": "b"}
+    assert chain_of(v0).stamped(document) == chain_of(v0).port(document).document == document
+
+
+@pytest.mark.parametrize(
+    ("options", "stamps"),
+    [
+        ("", [{"version": 1}, {"version": 2}]),
+        ("", [{}, {"version": 1}, {"version": 2}]),
+        ("--stamp /meta/v", [{"meta": {"v": 2}}, {"meta": {"v": 5}}]),
+        ("--stamp /v", [{}, {"v": "1.9"}, {"v": "1.10"}]),
+    ],
+)
+def test_samples_of_several_versions_get_a_drafted_step_each(v0, options, stamps):
+    names = ["name", "title", "heading"][: len(stamps)]
+    samples = [
+        {**stamp, "cards": {f"c{number}": {name: "Plan", "size": 1}}}
+        for number, (stamp, name) in enumerate(zip(stamps, names, strict=True))
+    ]
+    infer(v0, samples[::-1], options)
+    assert len(chain_of(v0).steps) == len(stamps) - 1
+    assert not chain_of(v0).port(samples[-1]).changed
+    first = f"app_porters/view/v{chain_of(v0).min_supported_version}"
+    assert samples[0] in [
+        v0.json(path) for path in (v0.root / first).glob("fixtures/*.before.json")
+    ]
+    assert "title" in v0.read(f"{first}/port.py")
+
+
+def test_samples_in_envelopes(v0):
+    infer(v0, [[1], {"format": "e", "version": 1, "data": [1, "a"]}], "--envelope e")
+    assert chain_of(v0).port([2]).stored == {"format": "e", "version": 1, "data": [2]}
+    assert v0.ids() == set()
