@@ -80,5 +80,7 @@ export const loose = {
 // biome-ignore lint/suspicious/noExplicitAny: It is a schema of any of the libraries.
 export function accepts(schema: any, document: unknown): boolean {
   const standard = schema["~standard"];
-  return standard ? !standard.validate(document).issues : Value.Check(schema, document);
+  if (standard) return !standard.validate(document).issues;
+  // None of these TypeBox schemas allows null, and its check of an intersection throws on it.
+  return document !== null && Value.Check(schema, document);
 }

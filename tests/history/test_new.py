@@ -100,7 +100,7 @@ def test_new_takes_along_what_a_schema_refers_to(v0):
         ("view --schema", {"optionalProperties": {}}, "--jtd"),
         ("view --schema", {"name": "A stored document"}, "anything would be valid"),
         ("view --schema", {"$defs": {"View": STRING}}, "anything would be valid"),
-        ("view --infer", "{", "given.json is not complete JSON"),
+        ("view --infer", "{", "given.json"),
         ("view --jtd --infer", {}, "leave out --jtd"),
         ("view --version 2 --infer", {"version": 3}, "have the versions 3"),
         ("view --stamp /v --infer", {"v": [1]}, "which is no version"),

@@ -55,9 +55,9 @@ def _unasked(domain: str, fields: Fields, is_object: bool) -> StampChoice:
         for pointer in _FREE_POINTERS:
             if not fields.mentions(pointers.split(pointer)):
                 advice = (
-                    f"The app uses {USUAL_POINTER} itself, so the version is kept at {pointer}. If "
-                    f"{USUAL_POINTER} does say which shape a document has, delete the domain's folder and "
-                    f"register it again with --stamp {USUAL_POINTER}."
+                    f"The app uses {USUAL_POINTER} itself, so the version is kept at {pointer}. "
+                    f"If {USUAL_POINTER} does say which shape a document has, delete the domain's "
+                    f"folder and register it again with --stamp {USUAL_POINTER}."
                 )
                 stamp = Field(pointer, missing=0)
                 return StampChoice(stamp, 0, None if pointer == USUAL_POINTER else advice)
