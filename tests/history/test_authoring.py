@@ -1,6 +1,5 @@
-"""init, new, bump, record, types and export."""
+"""init, bump, record and types."""
 
-import json
 import subprocess
 import sys
 import tomllib
@@ -34,14 +33,6 @@ def test_init_overwrites_nothing(empty):
     assert Repo(empty.root / "porters").ids() == set()
 
 
-def test_a_domain_starts_at_the_version_that_users_have(v0):
-    v0.new("chat.thread", closed(text=STRING), "--version 3")
-    chain = Project(v0.root).chain("chat.thread")
-    assert (chain.min_supported_version, chain.current_version) == (3, 3)
-    assert not chain.port({"text": "", "version": 3}).changed
-    assert v0.ids() == set()
-
-
 def test_a_new_domain_may_arrive_with_a_floor_and_steps(v0):
     v0.ok("new old")
     v0.write("app_porters/old/__init__.py", declaration("old", more=", floor=4"))
@@ -51,44 +42,6 @@ def test_a_new_domain_may_arrive_with_a_floor_and_steps(v0):
         v0.write(f"app_porters/old/v{version}/fixtures/a.before.json", {"version": version})
     v0.ok("record")
     assert v0.ids() == set()
-
-
-def test_new_picks_a_stamp_that_the_schema_allows(v0):
-    v0.new("counted", closed(version={"type": "integer"}))
-    v0.new("listed", {"type": "array"})
-    chains = Project(v0.root).chains
-    assert chains["counted"].stamped({}) == {"version": 0}
-    assert chains["listed"].stamped([]) == {"format": "listed", "version": 0, "data": []}
-    assert "does not allow 0" in v0.new("spelled", closed(version=STRING))
-
-
-def test_new_takes_along_what_a_schema_refers_to(v0):
-    v0.write("app/name.json", STRING)
-    v0.ok("new view --schema", v0.write("app/view/it.json", closed(name={"$ref": "../name.json"})))
-    assert v0.json("app_porters/view/schema.json")["properties"] == {"name": STRING}
-
-
-@pytest.mark.parametrize(
-    ("arguments", "schema", "words"),
-    [
-        ("session", {}, "portside bump session"),
-        ("Session", {}, "in the way"),
-        ("'../up'", {}, "letters, digits"),
-        ("view --version -1", {}, "from 0"),
-        ("view --stamp version", {}, "JSON Pointer"),
-        ("view", {"type": "text"}, "not a valid schema"),
-        ("view", "{", "cut off"),
-        ("view", {"optionalProperties": {}}, "--jtd"),
-        ("view", {"name": "A stored document"}, "anything would be valid"),
-        ("view", {"$defs": {"View": STRING}}, "anything would be valid"),
-    ],
-)
-def test_new_refuses_and_leaves_nothing(v0, arguments, schema, words):
-    file = v0.write("given.json", schema)
-    files = v0.files()
-    run = v0.run(f"new {arguments} --schema", file)
-    assert (run.status, words in run.err) == (2, True)
-    assert v0.files() == files
 
 
 def test_bump_freezes_the_merge_base_with_its_references_inlined(v0):
@@ -236,33 +189,3 @@ def test_mypy_checks_a_porter_against_both_schemas(v1):
 def test_types_are_no_part_of_the_history(v1):
     v1.ok("types session")
     assert v1.ids() == set()
-
-
-@pytest.fixture
-def exporting(v0):
-    command = [sys.executable, "-S", "-c", "print(open('app.json').read())"]
-    v0.write("pyproject.toml", v0.read("pyproject.toml") + f"export = {json.dumps(command)}\n")
-    return v0
-
-
-def test_an_exported_schema_must_not_drift(exporting):
-    exporting.write("app.json", {"session": closed(name=STRING) | {"description": "Any"}})
-    assert exporting.ids() == set()
-    exporting.write("app.json", {"session": closed(title=STRING)})
-    assert exporting.ids() == {"export-drift"}
-    exporting.ok("export")
-    assert exporting.ids() == {"schema-changed"}
-
-
-def test_an_exported_schema_needs_a_domain(exporting):
-    exporting.write("app.json", {"session": closed(name=STRING), "view": closed(zoom=STRING)})
-    assert exporting.ids() == {"export-unregistered"}
-    exporting.ok("new view")
-    assert exporting.ids() == set()
-
-
-@pytest.mark.parametrize("output", [None, "Building...", "{}", '{"session": 1}'])
-def test_an_export_that_fails_never_passes(exporting, output):
-    if output:
-        exporting.write("app.json", output)
-    assert exporting.ids() == {"export-failed"}

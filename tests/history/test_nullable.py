@@ -3,7 +3,7 @@
 import pytest
 from portside import Schema
 
-from tests.history.repo import LIVE, STEP, STRING, closed
+from tests.history.repo import DOMAIN, LIVE, STEP, STRING, closed
 
 NULLABLE = closed(name={**STRING, "nullable": True})
 
@@ -34,6 +34,14 @@ def test_an_earlier_lock_stays_valid_and_losing_nullable_needs_a_step(empty, as_
     empty.replace(LIVE, '"nullable": true', '"nullable": false')
     empty.replace(f"{STEP}/schema.json", '"nullable": true', '"nullable": false')
     assert empty.ids() == {"schema-changed", "frozen-schema-changed"}
+
+
+def test_an_earlier_lock_still_pins_a_chain_that_is_built_in_code(v0, as_released):
+    source = f"Chain(id='other', stamp=Field('/version', missing=0), schema={NULLABLE!r})"
+    v0.write(f"{DOMAIN}_in_code.py", f"from portside import Chain, Field\nchain = {source}\n")
+    as_released(lambda: v0.ok("lock"))
+    v0.ship()
+    assert v0.findings() == []
 
 
 def test_an_earlier_amendment_stays_valid(v1, as_released):

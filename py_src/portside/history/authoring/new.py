@@ -21,10 +21,10 @@ from ..state.fields import Fields
 from ..state.files import Scaffold, write_json, write_text
 from ..state.lock import read_lock, update_lock
 from ..state.snapshot import LIVE, take_snapshot
+from ..state.stamping import StampAdmitter
 from .freezing import frozen_source
 from .samples import Samples, read_samples
 from .stamp_choice import USUAL_POINTER, StampChoice, choose_stamp
-from .stamping import StampAdmitter
 from .steps import start_step
 
 _PLACEHOLDER = {"$schema": "https://json-schema.org/draft/2020-12/schema", "type": "object"}

@@ -115,7 +115,7 @@ def _grouped(
 def _are_consecutive(labels: list[Any]) -> bool:
     if not labels or not all(type(label) is int and label >= 0 for label in labels):
         return False
-    return max(labels) - min(labels) + 1 == len(set(labels))
+    return len(set(labels)) == int(max(labels) - min(labels)) + 1
 
 
 def _numbers(label: Any) -> list[float]:

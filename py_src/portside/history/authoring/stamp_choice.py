@@ -67,8 +67,9 @@ def _unasked(domain: str, fields: Fields, is_object: bool) -> StampChoice:
 
 def _field(fields: Fields, pointer: str, version: int) -> StampChoice:
     path = pointers.split(pointer)
-    # `missing` is never written, so a schema that requires the stamp cannot have it.
-    stamp = Field(pointer, missing=None if fields.requires(path) else 0)
+    # `missing` is never written, so a schema that requires the stamp cannot have it. Above version
+    # 0, a document with no stamp is reported as such, and not as too old.
+    stamp = Field(pointer, missing=None if version or fields.requires(path) else 0)
     described = [rules for rules in fields.rules_at(path) if rules.keys() & {"type", "enum"}]
     if not described or any(_allows(rules, version) for rules in described):
         return StampChoice(stamp, version)

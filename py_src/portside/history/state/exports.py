@@ -11,11 +11,11 @@ from ...errors import InvalidValueError, shorten
 from ...project import Project, ProjectError
 from ...schemas import Schema
 from ...stamps import Field
-from ..authoring.stamping import StampAdmitter
 from .app_modules import followed_modules, schemas_in_modules
 from .diff import schema_changes
 from .fields import Fields
 from .snapshot import DomainState
+from .stamping import StampAdmitter
 
 _TIMEOUT_SECONDS = 300
 
