@@ -179,7 +179,6 @@ def test_unsaved_edits_and_unseen_issues_are_there_years_later(return_after):
     assert tab.open("note-lossy")["issues"] == [COLOUR_DROPPED]
 
 
-@pytest.mark.xfail(reason="every original still expires after 30 days")
 def test_the_only_copy_of_what_was_dropped_is_there_years_later(return_after):
     tab = return_after(days=1000)
     assert tab.copies("note-seen") == [("original", coloured("Seen"))]

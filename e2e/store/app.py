@@ -97,6 +97,11 @@ def note(version=3, **fields):
     return json.dumps({**base, **fields, "version": version}, separators=(",", ":"))
 
 
+def json_of(**fields):
+    """The text that a tab's `edit` makes of `note()`."""
+    return json.dumps({"tags": [], **json.loads(note()), **fields}, separators=(",", ":"))
+
+
 def widget(**data):
     return json.dumps({"format": "widget", "version": 1, "data": data}, separators=(",", ":"))
 
@@ -118,10 +123,9 @@ SET_UP = """(options) => {
 
 COUNT_TO = """async ([rounds, options]) => {
     const drafts = portside.createStore({ domain: "note", ...options });
-    let copies = 0;
     for (let done = 0; done < rounds; ) {
         const draft = await drafts.open("note-1");
-        copies += draft.conflicts.length;
+        for (const retried of draft.conflicts) await drafts.discardCopy(retried);
         try {
             await draft.save({ ...draft.document, count: draft.document.count + 1 });
             done++;
@@ -129,5 +133,4 @@ COUNT_TO = """async ([rounds, options]) => {
             if (error.reason !== "conflict") throw error;
         }
     }
-    return copies;
 }"""

@@ -2,7 +2,7 @@
 
 import pytest
 
-from e2e.store.app import note
+from e2e.store.app import json_of, note
 from e2e.store.tab import PENDING, conflicts_after_close, leave_a_save
 
 
@@ -32,14 +32,15 @@ def test_a_save_on_the_way_out_is_offered_if_another_tab_only_removed_the_draft(
     assert conflicts_after_close(other) == ["mine"]
 
 
-def test_the_last_hundred_discards_are_remembered_until_a_clear(tab):
-    discard = "(key) => Promise.all(Array.from({ length: 99 }, (_, n) => drafts.discard(key + n)))"
-    marks = "localStorage.getItem('portside:1:discarded')?.split(' ').length"
-    tab.run(discard, "note-a")
+def test_the_marks_of_discards_stay_small_and_go_with_a_clear(tab):
+    discard = "Promise.all(Array.from({ length: 400 }, (_, n) => drafts.discard(`note-a${n}`)))"
+    marks = "localStorage.getItem('portside:1:discarded')?.length"
     tab.plant(note()).open()
     tab.run("drafts.discard('note-1')")
-    tab.run(discard, "note-b")
-    assert (tab.edit(text="private"), tab.run(PENDING), tab.run(marks)) == ("conflict", [], 100)
+    tab.run(discard)
+    tab.run("drafts.discard('note-2')")
+    assert (tab.edit(text="private"), tab.run(PENDING), tab.copies()) == ("conflict", [], [])
+    assert tab.run(marks) < 17_000
     tab.run("drafts.clear()")
     assert tab.run(marks) is None
 
@@ -48,7 +49,10 @@ def test_an_earlier_discard_of_the_same_key_does_not_cost_an_edit_its_copy(tab):
     tab.run("drafts.discard('note-1')")
     tab.plant(note()).open()
     tab.run("drafts.open('note-1').then((other) => other.remove())")
-    assert (tab.edit(text="mine"), len(tab.run(PENDING))) == ("conflict", 1)
+    assert (tab.edit(text="mine"), tab.copies()) == (
+        "conflict",
+        [("conflict", json_of(text="mine"))],
+    )
 
 
 @pytest.mark.parametrize("storage", ["localStorage", "sessionStorage", "indexedDB"])

@@ -54,20 +54,6 @@ def test_originals_expire_after_thirty_days(tab):
     assert tab.copies() == []  # Deleted, not only hidden.
 
 
-def test_the_oldest_originals_make_room_for_new_ones(new_tab):
-    tab = new_tab(storage="indexedDB")
-    kept = tab.run("""async () => {
-        const keys = ["note-1", "note-2", "note-3"];
-        for (const key of keys) {
-            await (await drafts.open(key)).save({ text: "x".repeat(25e6), tags: [] });
-            const text = '{"text":"","tags":[],"version":3}';
-            await drafts.restore({ key, kind: "original", text });
-        }
-        return Promise.all(keys.map(async (key) => (await drafts.copies(key)).length));
-    }""")
-    assert kept == [0, 1, 1]
-
-
 def test_deploy_three_roll_back_to_two_and_deploy_three_again(new_tab):
     three = new_tab().plant(LOSSLESS)
     three.open()

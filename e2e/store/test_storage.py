@@ -5,8 +5,8 @@ import json
 import pytest
 
 from e2e.harness import INTRANET_HOST
-from e2e.store.app import COUNT_TO, LOSSLESS, LOSSY, note
-from e2e.store.tab import LEFT, PENDING, conflicts_after_close
+from e2e.store.app import COUNT_TO, LOSSLESS, LOSSY, json_of, note
+from e2e.store.tab import LEFT, PENDING, conflicts_after_close, until
 
 
 def blocked(name):
@@ -52,7 +52,7 @@ def test_a_plain_http_page_ports_saves_and_knows_live_tabs(new_tab, site):
     stale = new_tab(url).sees(tab.stored())
     stale.open()
     assert (tab.edit(text="first"), stale.edit(text="second")) == ("saved", "conflict")
-    tab.until(f"{PENDING}.length")
+    until(lambda: len(tab.copies()) == 2)
     assert tab.open()["conflicts"] == []
     stale.close()
     assert conflicts_after_close(tab) == ["second"]
@@ -64,7 +64,8 @@ def test_without_indexeddb_drafts_still_open_and_save(new_tab):
     assert tab.edit(text="edited") == "saved"
     assert tab.plant(note(text="theirs")).edit(text="stale") == "conflict"
     assert tab.plant(LOSSY).open()["persisted"] is False
-    assert (tab.edit(text="edited"), tab.copies()) == ("saved", [("original", LOSSY)])
+    assert (tab.edit(text="edited"), tab.copies()[0]) == ("saved", ("original", LOSSY))
+    assert tab.copies()[1:] == [("conflict", json_of(text="stale"))]
     tab.run("drafts.clear()")
     assert tab.run(LEFT) == []
 
@@ -93,7 +94,9 @@ def test_other_storages_have_the_same_guarantees(tab, storage):
     assert (tab.copies(), len(tab.open()["issues"])) == ([("original", LOSSY)], 1)
     tab.run("drafts.open('note-1').then((other) => other.save({ text: 'theirs', tags: [] }))")
     assert tab.edit(text="stale") == "conflict"
-    assert tab.run("drafts.list()") == [{"key": "note-1", "state": "current", "conflicts": 0}]
+    assert tab.run("drafts.list()") == [
+        {"key": "note-1", "state": "current", "version": 3, "conflicts": 1}
+    ]
     assert tab.stored() is None
     tab.run("drafts.clear()")
     assert (tab.open()["status"], tab.copies()) == ("missing", [])

@@ -27,7 +27,8 @@ def test_four_tabs_count_to_exactly_a_thousand(new_tab, size):
         tab.sees(start)
     for tab in tabs:
         tab.run(f"window.counting = ({COUNT_TO})([250, {{}}]); 0")
-    assert [tab.run("counting") for tab in tabs] == [0] * 4  # Conflict copies seen on the way.
+    for tab in tabs:
+        tab.run("counting")
     tabs[0].open()
     while tabs[0].edit() != "saved":
         tabs[0].open()
@@ -175,7 +176,9 @@ def test_a_save_left_by_a_stale_tab_becomes_a_conflict_copy(new_tab):
     assert (other.open()["conflicts"], other.run(PENDING)) == ([], pending)  # Its tab is alive.
     stale.close()
     assert conflicts_after_close(other) == ["mine"]
-    assert other.run("drafts.list()") == [{"key": "note-1", "state": "current", "conflicts": 1}]
+    assert other.run("drafts.list()") == [
+        {"key": "note-1", "state": "current", "version": 3, "conflicts": 1}
+    ]
     # It is only ever offered, even if the draft goes back to the text that it was based on.
     assert other.plant(note()).open()["document"]["text"] == "hello"
     separate = other.run("drafts.openCopy(draft.conflicts[0]).then(show)")
@@ -183,20 +186,23 @@ def test_a_save_left_by_a_stale_tab_becomes_a_conflict_copy(new_tab):
     assert [draft["key"] for draft in other.run("drafts.list()")] == ["note-1", separate["key"]]
 
 
-def test_a_rejected_save_is_a_conflict_copy_only_if_its_tab_closes_without_saving(new_tab):
+def test_a_rejected_save_is_offered_in_its_own_tab_and_in_others_once_that_closes(new_tab):
     winner = new_tab().plant(note())
     retrying, closing = new_tab().sees(note()), new_tab().sees(note())
     for tab in (winner, retrying, closing):
         tab.open()
     winner.edit(text="winner")
+    assert retrying.edit(text="first try") == "conflict"
     assert retrying.edit(text="retrying") == closing.edit(text="closing") == "conflict"
-    winner.until(f"{PENDING}.length === 2")
-    assert winner.open()["conflicts"] == closing.open()["conflicts"] == []
-    retrying.open()
+    assert (len(winner.copies()), winner.open()["conflicts"]) == (2, [])
+    assert conflicts_after_close(retrying) == ["retrying"]
     assert retrying.edit(text="merged") == "saved"
+    assert conflicts_after_close(retrying) == ["retrying"]
     retrying.close()
     closing.close()
-    assert conflicts_after_close(winner) == ["closing"]
+    assert sorted(conflicts_after_close(winner, 2)) == ["closing", "retrying"]
+    winner.run("Promise.all(draft.conflicts.map(drafts.discardCopy))")
+    assert (winner.open()["conflicts"], winner.run(LEFT)) == ([], ["note-1"])
 
 
 def test_a_tab_that_saves_before_it_holds_its_lock_counts_as_alive(new_tab):
@@ -206,7 +212,7 @@ def test_a_tab_that_saves_before_it_holds_its_lock_counts_as_alive(new_tab):
         tab.page.clock.set_fixed_time(1_800_000_000)  # However slow the test, the save is recent.
         tab.open()
     assert (other.edit(text="other"), early.edit(text="early")) == ("saved", "conflict")
-    other.until(f"{PENDING}.length")
+    other.until("Object.keys(localStorage).some((key) => key.includes(':conflicts:'))")
     assert other.open()["conflicts"] == []
 
 

@@ -1,11 +1,14 @@
-// What a bundle's index.js is made from: `portside bundle` adds the domains and the worker's name.
-import { type Domain, inspect, serialize } from "./porting/domain.js";
+// What a bundle's index.js is made from: `portside bundle` adds the domains and the engine.
+import type { Domain } from "./porting/domain.js";
+import { createEvents } from "./porting/events.js";
 import { split } from "./porting/pointers.js";
-import { createRuntime, toFailure } from "./porting/supervisor.js";
-import { localBackend } from "./storage/local.js";
+import { createPort } from "./porting/port.js";
+import { createSerializer } from "./porting/serialize.js";
+import { createRuntime } from "./porting/supervisor.js";
+import { createCodec } from "./storage/encoding.js";
+import { localBackend } from "./storage/local/backend.js";
 import { plainBackend } from "./storage/plain.js";
-import { createNotices } from "./store/notices.js";
-import { createOriginals } from "./store/originals.js";
+import { createContext } from "./store/context.js";
 import { createStore } from "./store/store.js";
 import type { Client, Progress, Settings } from "./types.js";
 
@@ -21,9 +24,11 @@ export function createClient(
     idleTimeout: 30_000,
   };
   const listeners = new Set<(progress: Progress) => void>();
-  const port = createRuntime(workerFile, settings, (progress) => {
+  const engine = createRuntime(workerFile, settings, (progress) => {
     for (const listener of listeners) listener(progress);
   });
+  const { emit, onEvent } = createEvents();
+  const port = createPort(engine, emit);
 
   function findDomain(id: string): Domain {
     const domain = domains.find((candidate) => candidate.id === id);
@@ -32,46 +37,28 @@ export function createClient(
   }
 
   return {
-    createStore({ domain, keys, at = "", storage = "localStorage" }) {
-      split(at);
-      const backend = storage === "localStorage" ? localBackend() : plainBackend(storage);
-      const context = {
-        domain: findDomain(domain),
-        at,
-        backend,
-        originals: createOriginals(backend),
-        notices: createNotices(backend),
-        port,
-        clears: 0,
-        findDomain,
-        read: async (key: string) => (await backend.storage.getItem(key)) ?? null,
-      };
-      return createStore(context, keys) as never;
+    createStore(options) {
+      const { at = "", storage = "localStorage" } = options;
+      split(at); // This throws if it is not a JSON Pointer.
+      const codec = createCodec(options);
+      const backend =
+        storage === "localStorage" ? localBackend(codec) : plainBackend(storage, codec);
+      return createStore(
+        createContext({ domains, findDomain, port, emit }, backend, options),
+      ) as never;
     },
 
-    async portText(id, text, { at = "" } = {}) {
-      const domain = findDomain(id);
-      const { state, failure, document } = inspect(domain, text, at);
-      if (failure) return failure;
-      if (state === "current") {
-        return { status: "ready", document, text, fromVersion: domain.current, issues: [] };
-      }
-      const reply = await port({ domain: id, text, at });
-      if (reply.status !== "ready") return toFailure(reply);
-      const { status, fromVersion, issues } = reply;
-      const ported = reply.text || text;
-      return {
-        status,
-        fromVersion,
-        issues,
-        text: ported,
-        document: inspect(domain, ported, at).document,
-      };
+    async portText(id, given, { at = "" } = {}) {
+      const ported = await port({ domain: findDomain(id), text: given, at });
+      if (ported.status !== "ready") return ported;
+      const { status, text, fromVersion, issues, layers } = ported;
+      return { status, text, fromVersion, issues, document: layers.document };
     },
 
-    serialize: (id, document) => serialize(findDomain(id), document),
+    serialize: (id, document) => createSerializer(findDomain(id))(document).text,
     currentVersion: (id) => findDomain(id).current,
     configure: (changes) => void Object.assign(settings, changes),
+    onEvent,
 
     onProgress(listener) {
       listeners.add(listener);

@@ -50,8 +50,8 @@ export class PortingRefusedError extends PortingError {
 /** A write did not happen, and the stored text is as it was. */
 export class SaveError extends Error {
   override name = "SaveError";
-  declare reason: "conflict" | "quota" | "invalid" | "storage-unavailable";
-  /** For `invalid`. */
+  declare reason: "conflict" | "quota" | "invalid" | "part-unavailable" | "storage-unavailable";
+  /** Where the fault is, for `invalid` and `part-unavailable`. */
   declare errors: Violation[];
 
   constructor(reason: SaveError["reason"], message: string, fields?: object) {
@@ -76,8 +76,17 @@ export function conflict(key: string): SaveError {
   return new SaveError("conflict", `${key} has changed since it was opened`);
 }
 
-export function asSaveError(cause: unknown): SaveError {
+export function signedOut(key: string): SaveError {
+  return new SaveError("conflict", `${key} has been cleared or discarded since it was opened`);
+}
+
+export function asSaveError(cause: unknown, what = "Not saved"): SaveError {
   if (cause instanceof SaveError) return cause;
-  const full = (cause as Error | null)?.name === "QuotaExceededError";
-  return new SaveError(full ? "quota" : "storage-unavailable", `Not saved: ${cause}`, { cause });
+  const isFull = (cause as Error | null)?.name === "QuotaExceededError";
+  const message = `${what}: ${isFull ? "storage is full" : cause}`;
+  return new SaveError(isFull ? "quota" : "storage-unavailable", message, { cause });
+}
+
+export function describe({ path, message }: Violation): string {
+  return `at ${path.slice(0, 200) || "the top level"}: ${message}`;
 }

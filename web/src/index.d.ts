@@ -5,4 +5,3 @@ export type Domains = Record<string, { state: unknown }>;
 export const createStore: Client<Domains>["createStore"];
 export const currentVersion: Client<Domains>["currentVersion"];
 export const onProgress: Client<Domains>["onProgress"];
-export const serialize: Client<Domains>["serialize"];

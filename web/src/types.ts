@@ -1,4 +1,4 @@
-import type { PortingError } from "./errors.js";
+import type { Label, PortingError, SaveError } from "./errors.js";
 
 /** What a porter could not preserve. The app turns `code` into words. */
 export interface Issue {
@@ -9,6 +9,8 @@ export interface Issue {
   details?: unknown;
   /** The pointer of the part that reported it, if a part did. */
   part?: string;
+  /** How many further issues with this code were only counted, to keep the stored notice small. */
+  more?: number;
 }
 
 export type FailureStatus =
@@ -23,6 +25,8 @@ export type FailureStatus =
 export interface Failure {
   status: FailureStatus;
   error: PortingError;
+  /** The version that it was stored at, if that is one which this release knows. */
+  fromVersion?: number;
 }
 
 export interface Ported<T> {
@@ -44,34 +48,67 @@ export interface ReadyPart<T> extends Ported<T> {
 
 export type Part<T> = ReadyPart<T> | { status: "missing" } | Failure;
 
+/** Why a copy was kept. The last three are conflict copies, and the others are originals. */
+export type Reason =
+  | "upgrade"
+  | "lossy-upgrade"
+  | "salvage"
+  | "failed-part"
+  | "rounded-numbers"
+  | "replaced"
+  | "conflict"
+  | "failed-save"
+  | "fragment";
+
 /** A text that Portside kept beside a draft. */
 export interface Copy {
   id: string;
   /** The draft's key. */
   key: string;
-  /** An original is from before an upgrade. A conflict is a save that lost to another tab's. */
+  /** An original is an earlier text of the draft. A conflict is an edit that was not saved. */
   kind: "original" | "conflict";
+  reason: Reason;
   /** Milliseconds since 1970. */
   savedAt: number;
   text: string;
   /** Whether a newer release wrote it, so that this one cannot open it. */
   tooNew: boolean;
+  /** False while no storage has room for it, so that it would be lost with this page. */
+  persisted: boolean;
 }
 
 interface DraftBase<T, Domains> {
   key: string;
   store: Store<T, Domains>;
-  /** Saves that closed tabs left behind, and that could not be applied. */
+  /** Edits that could not be saved, in this tab or in closed ones, until the user settles them. */
   conflicts: Copy[];
 }
 
-interface Writable<T> {
+/** The draft's latest save, which did not work. */
+export interface FailedSave {
+  error: SaveError;
+  /** What was not stored. It is absent if the draft has been cleared or discarded. */
+  text?: string;
+  /** The conflict copy that holds this text, unless the document itself was refused. */
+  copy?: Copy;
+  retry(): Promise<void>;
+}
+
+export interface Writable<T> {
   /** With `at`, the whole stored value as it was opened. */
   wrapper?: unknown;
   /** Stamp, validate and store. With `at`, `wrapper` replaces what surrounds the document. */
   save(document: T, wrapper?: unknown): Promise<void>;
   /** Remove the draft, say after a backend save, unless it has changed elsewhere. */
   remove(): Promise<void>;
+  /** Add a document to `conflicts` without saving it. After a sign-out, nothing is kept. */
+  setAside(document: T, wrapper?: unknown): Promise<Copy | undefined>;
+  /** Whether `clear` or `discard` has deleted the draft since it was opened. It then cannot be saved. */
+  isDeleted(): boolean;
+  /** The next save that works takes this away. */
+  failedSave?: FailedSave;
+  /** Call the listener when a field of the draft changes. Returns a function that stops it. */
+  watch(listener: () => void): () => void;
 }
 
 export interface ReadyDraft<T = unknown, Domains = Record<string, unknown>>
@@ -82,8 +119,8 @@ export interface ReadyDraft<T = unknown, Domains = Record<string, unknown>>
   persisted: boolean;
   /** Port a part of the draft as it was last opened or saved. Its issues join the draft's. */
   part<D extends keyof Domains & string>(domain: D, pointer: string): Promise<Part<Domains[D]>>;
-  /** Call the listener when `issues` or `persisted` change. Returns a function that stops it. */
-  watch(listener: () => void): () => void;
+  /** The parts that were asked for and did not open. */
+  failedParts: { pointer: string; domain: string; status: FailureStatus }[];
   /** Say that the user has seen the issues. Until then, each `open` reports them again. */
   acknowledge(): void;
 }
@@ -108,7 +145,11 @@ export interface ListedDraft {
   key: string;
   /** What shows without Python. Only `open` can tell whether an `unknown` draft is recoverable. */
   state: "current" | "outdated" | "too-new" | "unknown" | "missing";
+  /** The version as the draft spells it, or null if it has no stamp. */
+  version: Label | null;
   conflicts: number;
+  /** For a copy that was opened as a separate draft: the key of the draft that it came from. */
+  copyOf?: string;
 }
 
 /** A change of a draft made outside this tab. `key` is null if all of storage was cleared. */
@@ -117,27 +158,35 @@ export type ChangeListener = (key: string | null) => void;
 export interface Store<T = unknown, Domains = Record<string, unknown>> {
   /** Never rejects for a key that belongs to the store: every failure is a status. */
   open(key: string): Promise<Draft<T, Domains>>;
-  /** Every draft, whatever its state, without loading Python. */
-  list(): Promise<ListedDraft[]>;
+  /** Every draft, without loading Python. With a key, that draft and its separate drafts. */
+  list(key?: string): Promise<ListedDraft[]>;
   /** The stored text as it is. */
   export(key: string): Promise<string | null>;
   /** Delete a draft and its copies. A failed draft is deleted only if its text is unchanged. */
   discard(draft: string | FailedDraft<T, Domains>): Promise<void>;
   /** Delete every draft of this store with its copies, as at sign-out. */
   clear(): Promise<void>;
-  /** A draft's originals and conflict copies, newest first. */
-  copies(key: string): Promise<Copy[]>;
+  /** A draft's originals and conflict copies, newest first. Without a key, the whole store's. */
+  copies(key?: string): Promise<Copy[]>;
   /** Open a copy as a separate draft, under a key of its own. A conflict copy moves there. */
   openCopy(copy: Copy): Promise<Draft<T, Domains>>;
   /** Put a copy in the draft's place and open it. The replaced text is kept as an original. */
   restore(copy: Copy): Promise<Draft<T, Domains>>;
   discardCopy(copy: Copy): Promise<void>;
+  /** Open an `invalid` draft without the values that make it so. Its original is kept. */
+  salvage(draft: FailedDraft<T, Domains>): Promise<Draft<T, Domains>>;
+  /** What `salvage` would report, without writing anything. */
+  previewSalvage(
+    draft: FailedDraft<T, Domains>,
+  ): Promise<{ status: "ready"; issues: Issue[] } | Failure>;
+  /** Tell `onEvent` what the user chose in a dialog, and how long it had been open. */
+  reportChoice(choice: string, milliseconds: number): void;
   /** When the page is idle, port the outdated drafts that lose nothing. Gives their keys. */
   upgrade(): Promise<string[]>;
   subscribe(listener: ChangeListener): () => void;
 }
 
-type Eventually<T> = T | Promise<T>;
+export type Eventually<T> = T | Promise<T>;
 
 /** The app's own storage. */
 export interface DraftStorage {
@@ -148,17 +197,45 @@ export interface DraftStorage {
   keys?(): Eventually<string[]>;
   /** Atomically write `next` (null removes) if the text is `expected`, and say whether it was. */
   swap?(key: string, expected: string | null, next: string | null): Eventually<boolean>;
-  /** Keeps the originals of two storages apart, when they use the same keys. */
+  /** Keeps the copies and sign-outs of two storages apart, when they use the same keys. */
   name?: string;
+  /** Keep copies and notices in the browser, unencrypted, because this storage cannot take them. */
+  keepCopiesInBrowser?: boolean;
 }
 
-export interface StoreOptions<D extends string = string> {
+/** How a text is stored, such as compressed or encrypted. Both must answer at once. */
+export interface Encoding {
+  encode(text: string): string;
+  /** It must give back exactly the text that `encode` was given. */
+  decode(stored: string): string | null;
+}
+
+/** A replacer as JSON.stringify takes it, or a reviver as JSON.parse does. */
+// biome-ignore lint/suspicious/noExplicitAny: Apps pass the functions that they give to JSON.
+export type Transform = (this: any, key: string, value: any) => unknown;
+
+export interface StoreOptions<D extends string = string> extends Partial<Encoding> {
   domain: D;
   /** The keys that hold this store's drafts. Needed for `list`, `upgrade` and `clear`. */
   keys?: RegExp | ((key: string) => boolean);
   /** A JSON Pointer to the document, if the app wraps it in metadata of its own. */
   at?: string;
   storage?: "localStorage" | "sessionStorage" | "indexedDB" | DraftStorage;
+  /** These turn values such as Dates into JSON and back. Schemas and porters see the JSON. */
+  replacer?: Transform;
+  reviver?: Transform;
+}
+
+/** Something that happened, for the app's telemetry. It never holds a key or a draft's content. */
+export interface PortsideEvent {
+  type: "open" | "port" | "save" | "dialog";
+  domain: string;
+  /** The status of an open or a port, the reason why a save failed, or the user's choice. */
+  status: string;
+  fromVersion: number | null;
+  toVersion: number;
+  issueCodes: string[];
+  milliseconds: number;
 }
 
 /** How much of the Python runtime has been downloaded, in bytes before compression. */
@@ -195,4 +272,5 @@ export interface Client<Domains> {
   currentVersion(domain: keyof Domains & string): number;
   configure(settings: Partial<Settings>): void;
   onProgress(listener: (progress: Progress) => void): () => void;
+  onEvent(listener: (event: PortsideEvent) => void): () => void;
 }

@@ -2,9 +2,7 @@
 import { type PersistOptions, persist } from "zustand/middleware";
 import type { StateCreator, StoreApi, StoreMutatorIdentifier } from "zustand/vanilla";
 import { createPersistence, type PersistedState } from "./adapters/persistence.js";
-import { createStore, currentVersion, type Domains, onProgress, serialize } from "./index.js";
-import { setAside } from "./storage/journal.js";
-import { attempt } from "./storage/web.js";
+import { createStore, currentVersion, type Domains, onProgress } from "./index.js";
 import type { StoreOptions } from "./types.js";
 
 export type { PersistedState };
@@ -35,6 +33,11 @@ type PersistDraft = <T, D extends Id, Outer extends Mutators = [], Inner extends
   [["zustand/persist", StateOf<D>], ["portside", PersistedState<Domains[D], Domains>], ...Inner]
 >;
 
+/** Other tabs can read a pattern, but not a function, so they know exactly what `clear` meant. */
+function exactly(name: string): RegExp {
+  return new RegExp(`^${name.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&")}$`);
+}
+
 function middleware(
   initializer: StateCreator<object, [["zustand/persist", unknown]]>,
   { domain, storage, ...own }: PersistDraftOptions<object, Id>,
@@ -42,13 +45,12 @@ function middleware(
   return (set, get, api) => {
     const { status, options } = createPersistence(
       {
-        storeFor: (name) => createStore({ domain, storage, keys: (key) => key === name }),
+        storeFor: (name) => createStore({ domain, storage, keys: exactly(name) }),
         onProgress,
-        textOf: (state) => attempt(() => serialize(domain, { state })) ?? JSON.stringify({ state }),
-        setAside: (storage ?? "localStorage") === "localStorage" ? setAside : undefined,
         rehydrate: () =>
           (api as typeof api & { persist: { rehydrate(): void } }).persist.rehydrate(),
         getState: get,
+        getInitialState: () => api.getInitialState(),
       },
       own,
     );

@@ -15,6 +15,7 @@ const EXPORTED = [
   "configure",
   "createStore",
   "currentVersion",
+  "onEvent",
   "onProgress",
   "portText",
   "serialize",

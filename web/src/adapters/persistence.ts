@@ -2,7 +2,7 @@
 import type { PersistOptions } from "zustand/middleware";
 import { createStore } from "zustand/vanilla";
 import type { SaveError } from "../errors.js";
-import type { Draft, MissingDraft, Progress, ReadyDraft, Store } from "../types.js";
+import type { Copy, Draft, MissingDraft, Progress, ReadyDraft, Store } from "../types.js";
 import { type DraftState, type Phase, phaseOf } from "./state.js";
 import { withEdits } from "./unsaved.js";
 
@@ -18,12 +18,9 @@ export type PersistedState<T = Stored, D = Domains> = DraftState<T, D> & {
 interface Host {
   storeFor(name: string): Store<Stored, Domains>;
   onProgress(listener: (progress: Progress) => void): () => void;
-  /** The text to store for a state, even an invalid one. */
-  textOf(state: unknown): string;
-  /** Keep a conflict copy beyond this page, if the storage can. Gives its id. */
-  setAside?(key: string, text: string, savedAt: number): string | undefined;
   rehydrate(): void;
   getState(): object;
+  getInitialState(): object;
 }
 
 export function createPersistence(host: Host, own: Partial<Options>) {
@@ -38,6 +35,14 @@ export function createPersistence(host: Host, own: Partial<Options>) {
   /** As JSON: the state without the edits that storage lacks, and the state last sent to it. */
   let base: string | undefined;
   let sent: string | undefined;
+  /** As JSON: the state before any draft was opened. */
+  let initial: string;
+  /** The draft that the store's state came from last, even while another one is opening. */
+  let source: typeof writable;
+  /** The copy of a refused state, which is spare once those edits have been saved after all. */
+  let refused: { state: string; copy: Copy } | undefined;
+
+  let settingAside: Promise<unknown> | undefined;
 
   function reopen(draft?: Draft<Stored, Domains>): void {
     next = draft?.store ? draft : undefined; // `onClick={reopen}` gives an event.
@@ -66,8 +71,16 @@ export function createPersistence(host: Host, own: Partial<Options>) {
     // zustand also comes here for changes of state that is not persisted.
     if (!writable || text === sent) return;
     sent = text;
-    if (await reported(writable.save({ state }))) base = text;
-    else if (sent === text) sent = undefined;
+    const draft = writable;
+    if (await reported(draft.save({ state }))) {
+      base = text;
+      if (refused) await draft.store.discardCopy(refused.copy).catch(() => {});
+      refused = undefined;
+    } else if (sent === text) {
+      sent = undefined;
+      const copy = draft.failedSave?.copy;
+      refused = copy && { state: text, copy };
+    }
   }
 
   async function removeItem(name: string): Promise<void> {
@@ -87,30 +100,47 @@ export function createPersistence(host: Host, own: Partial<Options>) {
     return !saveError;
   }
 
-  function merge(stored: unknown, current: object): object {
+  function merge(found: unknown, current: object): object {
     const draft = latest.draft as NonNullable<typeof writable>;
     const combine = own.merge ?? ((persisted, state) => ({ ...state, ...(persisted as object) }));
+    // What came from a draft that is gone must not show, or be saved, under this one.
+    const isDeleted = source?.isDeleted();
+    const isLeftOver = isDeleted || (!found && base !== initial);
+    const blank = isLeftOver ? host.getInitialState() : current;
     const edited = partialize(current);
-    const joined = stored && withEdits(stored, JSON.parse(base as string), edited);
-    if (stored && !joined) {
-      const [key, text, savedAt] = [draft.key, host.textOf(edited), Date.now()];
-      const id = host.setAside?.(key, text, savedAt) ?? `${key}~unsaved`;
-      draft.conflicts.unshift({ id, key, text, savedAt, kind: "conflict", tooNew: false });
+    const hasEdits = !isDeleted && JSON.stringify(edited) !== base;
+    const joined =
+      found && hasEdits && !isLeftOver
+        ? withEdits(found, JSON.parse(base as string), edited)
+        : undefined;
+    if (hasEdits && !joined && (found || isLeftOver)) {
+      // The store has kept a state that it refused, and the user may have discarded it since.
+      if (refused?.state !== JSON.stringify(edited))
+        settingAside = draft.setAside({ state: edited });
+      refused = undefined;
+    } else if (joined) {
+      draft.conflicts = draft.conflicts.filter(({ text }) => text !== refused?.copy.text);
     }
-    if (stored) base = JSON.stringify(partialize(combine(stored, current)));
-    const merged = combine(joined ?? stored, current);
-    [writable, sent] = [draft, base];
-    return merged;
+    if (found || isLeftOver) base = JSON.stringify(partialize(combine(found, blank)));
+    if (isDeleted) refused = undefined;
+    [writable, source, sent] = [draft, draft, base];
+    return combine(joined ?? found, blank);
   }
 
   function onRehydrateStorage(before: object) {
-    base ??= JSON.stringify(partialize(before));
+    initial ??= JSON.stringify(partialize(before));
+    base ??= initial;
     const ownCallback = own.onRehydrateStorage?.(before);
     return (state?: object, error?: unknown) => {
       const { name, draft } = latest;
       setItem(name, { state: partialize(host.getState()) }); // The edits made while loading.
-      if (draft && (writable || "error" in draft)) show(phaseOf(draft));
+      const attempt = latest;
+      // The draft is shown only once its `conflicts` has the edits that were set aside.
+      const finish = () => draft && latest === attempt && show(phaseOf(draft));
+      if (settingAside) settingAside.then(finish, finish);
+      else if (draft && (writable || "error" in draft)) finish();
       else console.error(error); // The app's `merge` threw, and zustand would not say so.
+      settingAside = undefined;
       ownCallback?.(state, error);
     };
   }

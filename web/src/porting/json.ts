@@ -1,5 +1,6 @@
 import type { Violation } from "../errors.js";
-import { type Holder, join } from "./pointers.js";
+import type { Transform } from "../types.js";
+import { type Holder, join, jsonOf } from "./pointers.js";
 
 const MAX_BYTES = 64 * 2 ** 20;
 const MAX_DEPTH = 128;
@@ -31,40 +32,56 @@ export function sizeViolation(text: string): Violation | undefined {
 }
 
 /** Finds what JSON.stringify would silently turn into null or {}, and nesting past the limit. */
-export function valueViolation(root: unknown): Violation | undefined {
+export function valueViolation(root: unknown, replacer?: Transform): Violation | undefined {
   const path: string[] = [];
-  const visit = (value: unknown, depth: number): string | undefined => {
-    if (typeof value === "number" ? !Number.isFinite(value) : typeof value === "bigint") {
-      const problem = Number.isNaN(value) ? "is NaN" : "is too large a number";
-      return `${problem}, which JSON cannot hold`;
-    }
-    if (typeof value !== "object" || value === null) return;
+
+  function visit(given: unknown, holder: object, key: string | number, depth: number) {
+    let value = typeof given === "object" ? jsonOf(given, key) : given;
+    if (replacer) value = replacer.call(holder, `${key}`, value);
+    const problem =
+      value === null && given instanceof Date
+        ? "is an invalid Date, which JSON cannot hold"
+        : typeof value === "object"
+          ? value && inside(value, depth)
+          : scalarProblem(value, typeof key === "number");
+    if (problem && depth) path.unshift(`${key}`);
+    return problem;
+  }
+
+  function inside(value: object, depth: number): string | null | undefined {
     if (depth >= MAX_DEPTH) return TOO_DEEP;
-    let problem: string | undefined;
+    let problem: string | null | undefined;
     if (Array.isArray(value)) {
-      const index = value.findIndex((item) => {
-        problem = visit(item, depth + 1);
-        return problem;
-      });
-      if (problem) path.unshift(`${index}`);
+      for (let index = 0; index < value.length && !problem; index++) {
+        problem = visit(value[index], value, index, depth + 1);
+      }
       return problem;
     }
-    if (Symbol.toStringTag in value && !("toJSON" in value)) {
-      return `is a ${value[Symbol.toStringTag]}, not JSON`;
+    if (Object.getPrototypeOf(value) !== Object.prototype) {
+      const kind = {}.toString.call(value).slice(8, -1);
+      if (kind !== "Object") return `is of type ${kind}, which JSON cannot hold`;
     }
     for (const key in value) {
       const item = (value as Holder)[key];
-      if (typeof item !== "string") problem = visit(item, depth + 1);
-      if (problem) {
-        path.unshift(key);
-        return problem;
-      }
+      if (typeof item !== "string") problem = visit(item, value, key, depth + 1);
+      if (problem) return problem;
     }
-  };
-  const message = visit(root, 0);
+  }
+
+  const message = visit(root, { "": root }, "", 0);
   return message
     ? { path: join(message === TOO_DEEP ? path.slice(0, 8) : path), message }
     : undefined;
+}
+
+function scalarProblem(value: unknown, isItem: boolean): string | undefined {
+  if (typeof value === "number" ? !Number.isFinite(value) : typeof value === "bigint") {
+    return `${Number.isNaN(value) ? "is NaN" : "is too large a number"}, which JSON cannot hold`;
+  }
+  // An object only leaves such a field out, but in an array it would become null.
+  if (isItem && (value === undefined || typeof value === "function" || typeof value === "symbol")) {
+    return `is ${value === undefined ? "missing" : `a ${typeof value}`}, which JSON cannot hold`;
+  }
 }
 
 function opensTooDeep(text: string): boolean {

@@ -18,16 +18,23 @@ export function join(tokens: string[]): string {
 
 export function get(value: unknown, tokens: string[]): unknown {
   for (const token of tokens) {
-    // Enumerable and own: neither an array's `length` nor an object's `constructor` is data.
+    // Neither an array's `length` nor an object's `constructor` is data, so they are not found.
     if (typeof value !== "object" || !value || !{}.propertyIsEnumerable.call(value, token)) return;
     value = (value as Holder)[token];
   }
   return value;
 }
 
-/** `root` with `value` at `tokens`. What is on the way is copied, or made if it is absent. */
-export function withValue(root: unknown, [token, ...rest]: string[], value: unknown): unknown {
+/** What JSON.stringify makes of a value before it looks inside. */
+export function jsonOf(value: unknown, key: string | number = ""): unknown {
+  const toJSON = (value as Holder | null | undefined)?.toJSON;
+  return typeof toJSON === "function" ? toJSON.call(value, `${key}`) : value;
+}
+
+/** `given` with `value` at `tokens`. What is on the way is copied, or made if it is absent. */
+export function withValue(given: unknown, [token, ...rest]: string[], value: unknown): unknown {
   if (token === undefined) return value;
+  const root = jsonOf(given); // A copy of an instance would lose its class's `toJSON`.
   const child = withValue(get(root, [token]), rest, value);
   if (Array.isArray(root)) return Object.assign([...root], { [token]: child });
   return { ...(root as Holder), [token]: child };

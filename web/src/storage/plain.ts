@@ -1,49 +1,93 @@
-// sessionStorage, IndexedDB and the app's own storage.
+// The storages that have no journal: sessionStorage, IndexedDB and the app's own.
 import type { DraftStorage } from "../types.js";
 import type { Backend } from "./backend.js";
+import { type Codec, encoded } from "./encoding.js";
 import { idbStorage } from "./idb.js";
-import { RESERVED, webStorage } from "./web.js";
+import { indexed, ownPlace, ownStorage } from "./own.js";
+import { idbShelf, wasShelfUsed } from "./shelf.js";
+import { openChannel, RESERVED, webPlace, webStorage } from "./web.js";
 
-export function plainBackend(choice: "sessionStorage" | "indexedDB" | DraftStorage): Backend {
-  const session = choice === "sessionStorage";
-  const notes = webStorage(session ? choice : "localStorage");
-  const storage: DraftStorage = session
-    ? notes
-    : choice === "indexedDB"
-      ? idbStorage("drafts")
-      : choice;
-  const name = `${RESERVED}${storage.name ?? ""}`;
-  let opened: BroadcastChannel | undefined;
-  const channel = () => {
-    opened ??= new BroadcastChannel(name);
-    return opened;
-  };
+type Choice = "sessionStorage" | "indexedDB" | DraftStorage;
+
+export function plainBackend(choice: Choice, codec: Codec): Backend {
+  const isSession = choice === "sessionStorage";
+  const isTheApps = typeof choice !== "string";
+  const raw: DraftStorage = isTheApps
+    ? ownStorage(choice)
+    : isSession
+      ? webStorage(choice)
+      : idbStorage("drafts");
+  const scope = raw.name ?? "";
+  const marks = webPlace(isSession ? choice : "localStorage");
+  const news = createChannel(RESERVED + scope);
 
   async function swap(key: string, expected: string | null, next: string | null): Promise<boolean> {
-    if (storage.swap) return storage.swap(key, expected, next);
+    if (raw.swap) return raw.swap(key, expected, next);
     const compareThenWrite = async () => {
-      if (((await storage.getItem(key)) ?? null) !== expected) return false;
-      await (next === null ? storage.removeItem(key) : storage.setItem(key, next));
+      if ((await raw.getItem(key)) !== expected) return false;
+      await (next === null ? raw.removeItem(key) : raw.setItem(key, next));
       return true;
     };
-    const locks = session ? undefined : navigator.locks;
-    return locks ? locks.request(`${name}:${key}`, compareThenWrite) : compareThenWrite();
+    const locks = isSession ? undefined : globalThis.navigator?.locks;
+    return locks
+      ? locks.request(`${RESERVED}${scope}:${key}`, compareThenWrite)
+      : compareThenWrite();
+  }
+
+  /** Encryption gives another result each time, so the texts are compared once they are decoded. */
+  async function swapTexts(key: string, expected: string | null, next: string | null) {
+    const found = codec.changesText ? await raw.getItem(key) : expected;
+    if (codec.decode(found) !== expected) return false;
+    return swap(key, found, next === null ? null : codec.encode(next));
+  }
+
+  function places(): Pick<Backend, "shelves" | "notes" | "former" | "mayHoldCopies"> {
+    const notes = encoded(marks, codec);
+    // What was meant to end with the tab must not outlive it as a copy.
+    if (isSession) return { shelves: [notes], notes, mayHoldCopies: () => true };
+    const inBrowser = { shelves: [encoded(idbShelf(), codec), notes], notes };
+    if (!isTheApps || choice.keepCopiesInBrowser) {
+      return { ...inBrowser, mayHoldCopies: wasShelfUsed };
+    }
+    const inside = ownPlace(raw);
+    return {
+      shelves: [encoded(raw.keys ? inside : indexed(inside, swap), codec)],
+      notes: encoded(inside, codec),
+      former: inBrowser,
+      mayHoldCopies: () => true,
+    };
   }
 
   return {
-    storage,
-    // What was meant to end with the tab must not outlive it as an original.
-    shelves: session ? [notes] : [idbStorage("originals"), notes],
-    notes,
+    storage: encoded(raw, codec),
+    scope,
+    isTheApps,
+    marks,
+    ...places(),
     writer: (key) => (next) => ({
-      abandon() {},
-      async commit(expected) {
-        const wrote = await swap(key, expected, next);
-        if (wrote && !session) channel().postMessage(key);
-        return wrote;
+      abandon: () => undefined,
+      async commit(expected, isWanted) {
+        if (!isWanted() || !(await swapTexts(key, expected, next))) return false;
+        // A `clear` that began meanwhile may have listed the keys before this new one was there.
+        const isTooLate = expected === null && !isWanted();
+        if (isTooLate) await swapTexts(key, next, null);
+        if (!isSession) news.post(key);
+        return !isTooLate;
       },
     }),
-    subscribe(listener) {
+    subscribe: news.subscribe,
+  };
+}
+
+function createChannel(name: string) {
+  let opened: BroadcastChannel | undefined;
+  const channel = () => {
+    opened ??= openChannel(name);
+    return opened;
+  };
+  return {
+    post: (key: string) => channel().postMessage(key),
+    subscribe(listener: (key: string) => void) {
       const relay = ({ data }: MessageEvent) => listener(data);
       channel().addEventListener("message", relay);
       return () => channel().removeEventListener("message", relay);

@@ -1,7 +1,7 @@
 // Which tabs are alive. This decides only what is shown as a conflict copy, never what is written.
-import { RESERVED } from "./web.js";
+import { openChannel, RESERVED, randomId } from "./web.js";
 
-export const thisTab = /* @__PURE__ */ Math.random().toString(36).slice(2);
+export const thisTab = /* @__PURE__ */ randomId();
 
 const PREFIX = `${RESERVED}tab:`;
 const PING_MILLISECONDS = 250;
@@ -16,20 +16,20 @@ export function announce(): void {
     const left = new Promise<void>((resolve) => {
       leave = resolve;
     });
-    const channel = new BroadcastChannel(PREFIX + thisTab);
+    const channel = openChannel(PREFIX + thisTab);
     channel.onmessage = () => channel.postMessage(0);
     left.then(() => channel.close());
-    navigator.locks?.request(PREFIX + thisTab, () => left).catch(() => {});
+    globalThis.navigator?.locks?.request(PREFIX + thisTab, () => left).catch(() => {});
   };
   arrive();
   // A page that holds a lock cannot enter the back/forward cache, and one in it may never return.
-  addEventListener("pagehide", () => leave());
-  addEventListener("pageshow", ({ persisted }) => persisted && arrive());
+  globalThis.addEventListener?.("pagehide", () => leave());
+  globalThis.addEventListener?.("pageshow", ({ persisted }) => persisted && arrive());
 }
 
 export async function isAlive(tab: string, savedAt: number): Promise<boolean> {
   if (tab === thisTab) return true;
-  const locks = await navigator.locks?.query().catch(() => {});
+  const locks = await globalThis.navigator?.locks?.query().catch(() => {});
   if (locks?.held?.some(({ name }) => name === PREFIX + tab)) return true;
   if (locks && Date.now() - savedAt > LOCK_MILLISECONDS) return false;
   // A plain-http page has no locks, and a tab may save before it is granted its own, so ask.

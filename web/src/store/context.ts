@@ -1,19 +1,51 @@
 import type { Domain } from "../porting/domain.js";
-import type { Port } from "../porting/supervisor.js";
+import type { Emit } from "../porting/events.js";
+import type { Port } from "../porting/port.js";
 import type { Backend } from "../storage/backend.js";
-import type { Notices } from "./notices.js";
-import type { Originals } from "./originals.js";
+import type { StoreOptions } from "../types.js";
+import { type Copies, createCopies } from "./kept/copies.js";
+import { createDeletions, type Deletions } from "./kept/deletions.js";
+import { createNotices, type Notices } from "./kept/notices.js";
+import { matcher } from "./keys.js";
+
+/** What all the stores of one bundle share. */
+export interface Bundle {
+  domains: Domain[];
+  findDomain(id: string): Domain;
+  port: Port;
+  emit: Emit;
+}
 
 /** What the pieces of one store share. */
-export interface Context {
+export interface Context extends Bundle, Pick<StoreOptions, "keys" | "replacer" | "reviver"> {
   domain: Domain;
   at: string;
   backend: Backend;
-  originals: Originals;
+  deletions: Deletions;
+  copies: Copies;
   notices: Notices;
-  port: Port;
-  /** How often the store has been cleared. */
-  clears: number;
-  findDomain(id: string): Domain;
-  read(key: string): Promise<string | null>;
+  owns(key: string): boolean;
+  /** Work that this store does only once, such as a deletion, by a name for it. */
+  started: Map<string, Promise<unknown>>;
+}
+
+export function createContext(bundle: Bundle, backend: Backend, options: StoreOptions): Context {
+  const { keys, at = "", replacer, reviver } = options;
+  const domain = bundle.findDomain(options.domain);
+  const owns = matcher(keys);
+  const deletions = createDeletions(backend, domain.id);
+  return {
+    ...bundle,
+    domain,
+    keys,
+    at,
+    replacer,
+    reviver,
+    backend,
+    owns,
+    deletions,
+    copies: createCopies(backend, deletions, owns),
+    notices: createNotices(backend),
+    started: new Map(),
+  };
 }

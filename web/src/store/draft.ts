@@ -1,9 +1,16 @@
 // The drafts that can be saved: a ready one, and a missing one.
-import { type Layers, serialize } from "../porting/domain.js";
-import type { Copy, MissingDraft, Ported, ReadyDraft, Store } from "../types.js";
+import { asSaveError } from "../errors.js";
+import { startTimer } from "../porting/events.js";
+import type { Restored } from "../porting/numbers.js";
+import type { Current } from "../porting/port.js";
+import { createSerializer } from "../porting/serialize.js";
+import { attempt } from "../storage/web.js";
+import type { Copy, Issue, MissingDraft, ReadyDraft, Store, Writable } from "../types.js";
 import type { Context } from "./context.js";
-import { union } from "./notices.js";
+import { union } from "./kept/notices.js";
 import { createParts, type Snapshot } from "./parts.js";
+import { revive } from "./revive.js";
+import { toCopies } from "./shown.js";
 import type { Slot } from "./slot.js";
 
 export interface Opened {
@@ -12,63 +19,148 @@ export interface Opened {
   conflicts: Copy[];
 }
 
-function textToSave({ domain, at }: Context, layers: Layers, document: unknown, wrapper: unknown) {
-  const text = serialize(domain, document, at, { ...layers, root: wrapper ?? layers.root });
-  layers.root = wrapper ?? layers.root;
-  return text;
+/** How a draft turns the app's document into text. */
+interface Writer {
+  toText(document: unknown, wrapper: unknown): string;
+  /** This is called when a text is about to be saved, and may refuse it by throwing. */
+  accept?(text: string): void;
+}
+
+/** Gives the draft its ways of saving, and gives a function that changes it and tells watchers. */
+function makeWritable<D extends Opened>(context: Context, slot: Slot, fields: D, writer: Writer) {
+  const listeners = new Set<() => void>();
+  let saves = 0;
+  let isNews = false;
+
+  function update(changes: Partial<ReadyDraft>): void {
+    Object.assign(draft, changes);
+    if (isNews) return;
+    isNews = true;
+    queueMicrotask(() => {
+      isNews = false;
+      // Each listener runs on its own, so that one which throws does not silence the others.
+      for (const listener of listeners) queueMicrotask(listener);
+    });
+  }
+
+  /** Even a document that is invalid is the user's work, and can be downloaded or set aside. */
+  const rawText = (document: unknown) => attempt(() => JSON.stringify(document, context.replacer));
+
+  async function save(document: unknown, wrapper?: unknown): Promise<void> {
+    const [number, elapsed] = [++saves, startTimer()];
+    let text: string | undefined;
+    try {
+      text = writer.toText(document, wrapper);
+      writer.accept?.(text);
+      await slot.save(text);
+    } catch (cause) {
+      const error = asSaveError(cause);
+      context.emit("save", context.domain, { status: error.reason }, elapsed());
+      const kept = slot.rejectedCopy();
+      const [copy] = await toCopies(context, kept ? [kept] : []).catch(() => []);
+      const retry = () => save(document, wrapper);
+      // After a sign-out, the notice must not offer this text to the next user.
+      const work = slot.isOver()
+        ? {}
+        : { text: text ?? rawText(document), copy: copy?.text === text ? copy : undefined };
+      if (number === saves) update({ failedSave: { error, retry, ...work } });
+      throw error;
+    }
+    const wasUnsaved = (draft as Partial<ReadyDraft>).persisted === false;
+    if (wasUnsaved) update({ persisted: true });
+    if (draft.failedSave && number === saves) update({ failedSave: undefined });
+  }
+
+  const methods: Writable<unknown> = {
+    save,
+    remove: () => slot.replace(null),
+    isDeleted: slot.isOver,
+    async setAside(document, wrapper) {
+      const text = attempt(() => writer.toText(document, wrapper)) ?? rawText(document) ?? "null";
+      const kept = await slot.setAside(text);
+      const [copy] = await toCopies(context, kept ? [kept] : []);
+      const others = draft.conflicts.filter((other) => other.text !== text);
+      if (copy) update({ conflicts: [copy, ...others] });
+      return copy;
+    },
+    watch(listener) {
+      listeners.add(listener);
+      return () => listeners.delete(listener);
+    },
+  };
+  const draft = { ...methods, ...fields };
+  return { draft, update };
 }
 
 export function missingDraft(context: Context, opened: Opened, slot: Slot): MissingDraft {
-  const layers: Layers = {};
-  return {
-    ...opened,
-    status: "missing",
-    save: async (document, wrapper) => slot.save(textToSave(context, layers, document, wrapper)),
-    remove: slot.remove,
-  };
+  const { domain, at, replacer } = context;
+  const serialize = createSerializer(domain, { at, replacer });
+  const writer: Writer = { toText: (document, wrapper) => serialize(document, wrapper).text };
+  return makeWritable(context, slot, { ...opened, status: "missing" as const }, writer).draft;
 }
 
 export function readyDraft(
   context: Context,
   opened: Opened,
   slot: Slot,
-  ported: Omit<Ported<unknown>, "document"> & { text: string; layers: Layers; persisted: boolean },
+  { text, layers, fromVersion, issues }: Current,
+  persisted: boolean,
 ): ReadyDraft {
-  const { text, layers, ...fields } = ported;
-  const listeners = new Set<() => void>();
+  const { domain, at, replacer } = context;
+  const serializer = createSerializer(domain, { ...layers, text, at, replacer });
+  const document = revive(context, layers.document);
   let snapshot: Snapshot = { text };
 
-  function update(changes: Partial<ReadyDraft>): void {
-    Object.assign(draft, changes);
-    // A listener that throws must not make a save look as if it had failed.
-    for (const listener of listeners) queueMicrotask(listener);
+  function addIssues(more: Issue[]): void {
+    update({ issues: union(draft.issues, more) });
   }
 
-  const draft: ReadyDraft = {
+  /** Numbers that could not keep their value are a loss like any that a porter reports. */
+  function accountFor({ text, rounded }: Restored, part?: string): string {
+    if (!rounded.length) return text;
+    const lost = rounded.map(
+      (path): Issue => ({ severity: "warning", code: "number-rounded", path, part }),
+    );
+    slot.protect(snapshot.text, "rounded-numbers");
+    slot.note(true, lost);
+    addIssues(lost);
+    return text;
+  }
+
+  const parts = createParts(context, slot, {
+    document,
+    snapshot: () => snapshot,
+    accountFor,
+    addIssues,
+    update: (changes) => update(changes),
+  });
+  const fields = {
     ...opened,
-    ...fields,
-    document: layers.document,
-    wrapper: context.at ? layers.root : undefined,
-    issues: union(context.notices.read(opened.key), fields.issues),
-    async save(document, wrapper) {
-      snapshot = { text: textToSave(context, layers, document, wrapper) };
-      await slot.save(snapshot.text);
-      if (!draft.persisted) update({ persisted: true });
-    },
+    status: "ready" as const,
+    document,
+    wrapper: at ? layers.root : undefined,
+    fromVersion,
+    issues,
+    persisted,
+    failedParts: [],
+    part: parts.open,
     remove() {
-      snapshot.removed = true;
-      return slot.remove();
-    },
-    part: createParts(context, slot, {
-      document: layers.document,
-      snapshot: () => snapshot,
-      update: (issues, persisted) => update({ issues: union(draft.issues, issues), persisted }),
-    }),
-    watch(listener) {
-      listeners.add(listener);
-      return () => listeners.delete(listener);
+      snapshot.isRemoved = true;
+      return slot.replace(null);
     },
     acknowledge: () => slot.acknowledge(draft.issues),
   };
+  const { draft, update } = makeWritable<Omit<ReadyDraft, keyof Writable<unknown>>>(
+    context,
+    slot,
+    fields,
+    {
+      toText: (edited, wrapper) => accountFor(serializer(edited, wrapper)),
+      accept(next) {
+        parts.refuseToReplaceUnread(next);
+        snapshot = { text: next };
+      },
+    },
+  );
   return draft;
 }

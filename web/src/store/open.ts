@@ -1,77 +1,86 @@
+// From a key to a draft.
 import { failure } from "../errors.js";
-import { inspect } from "../porting/domain.js";
-import { toFailure } from "../porting/supervisor.js";
-import type { Draft, Failure, Store } from "../types.js";
+import { startTimer } from "../porting/events.js";
+import type { Draft, Store } from "../types.js";
 import type { Context } from "./context.js";
-import { conflictCopies } from "./copies.js";
 import { missingDraft, readyDraft } from "./draft.js";
-import { createSlot, inTurn } from "./slot.js";
+import { finishDeletions } from "./erase.js";
+import { union } from "./kept/notices.js";
+import { rolledBack } from "./rollback.js";
+import { settledText } from "./settle.js";
+import { conflictCopies } from "./shown.js";
+import { createSlot } from "./slot.js";
 
-/** After so many changes under our hands, the draft opens in memory. */
+/** If the draft changes this often while it is being ported, it opens without being written back. */
 const MOST_TRIES = 5;
 
-/** The text that is there once this tab's writes, and those that others left, have landed. */
-export function settledText(context: Context, key: string): Promise<string | null> {
-  return inTurn(key, async () => {
-    await context.backend.journal?.replay(key, (text) => context.originals.keep(key, text, true));
-    return context.read(key);
-  });
-}
-
-export async function open(context: Context, store: Store, key: string): Promise<Draft> {
+/** `salvaged` is a text that the user has agreed to salvage. Any other text opens as usual. */
+export async function open(
+  context: Context,
+  store: Store,
+  key: string,
+  salvaged?: string,
+): Promise<Draft> {
+  const elapsed = startTimer();
+  let draft: Draft | undefined;
   try {
-    for (let tries = 1; ; tries++) {
-      const draft = await tryToOpen(context, store, key, tries === MOST_TRIES);
-      if (draft) return draft;
+    for (let tries = 1; !draft; tries++) {
+      await finishDeletions(context);
+      draft = await tryToOpen(context, store, key, tries >= MOST_TRIES, salvaged);
     }
+    context.copies.maintain();
   } catch (cause) {
     const failed = failure("storage-unavailable", `Storage cannot be read: ${cause}`, { cause });
-    return { key, store, conflicts: [], text: null, ...failed };
+    draft = { key, store, conflicts: [], text: null, ...failed };
   }
+  context.emit("open", context.domain, draft, elapsed());
+  return draft;
 }
 
-/** Undefined if the draft changed while Python was at work: the answer is for what is there now. */
+/** Gives nothing if the draft changed meanwhile, since the answer must be for what is there now. */
 async function tryToOpen(
   context: Context,
   store: Store,
   key: string,
-  lastTry: boolean,
+  isLastTry: boolean,
+  salvaged?: string,
 ): Promise<Draft | undefined> {
-  const { domain, at } = context;
-  const text = await settledText(context, key);
+  const { domain, at, backend, notices } = context;
+  const signIn = context.deletions.signIn(key);
+  const stored = await settledText(context, key);
   const opened = { key, store, conflicts: await conflictCopies(context, key) };
-  const fail = (failed: Failure) => ({ ...opened, ...failed, text });
-  if (text === null) {
-    context.notices.remove(key, context.notices.read(key));
-    return missingDraft(context, opened, createSlot(context, key, text));
+  if (stored === null) {
+    await notices.remove(key);
+    if (signIn.isOver()) return;
+    return missingDraft(context, opened, createSlot(context, signIn, stored));
   }
 
-  const verdict = inspect(domain, text, at);
-  if (verdict.failure) return fail(verdict.failure);
-  const slot = createSlot(context, key, text);
-  if (verdict.state === "current") {
-    const current = { fromVersion: domain.current, issues: [], persisted: true };
-    return readyDraft(context, opened, slot, {
-      status: "ready",
-      text,
-      layers: verdict,
-      ...current,
-    });
+  const salvage = stored === salvaged;
+  let source = stored;
+  let ported = await context.port({ domain, text: source, at, salvage });
+  if (ported.status === "too-new") {
+    source = (await rolledBack(context, key, stored)) ?? stored;
+    const earlier = source === stored ? ported : await context.port({ domain, text: source, at });
+    if (earlier.status === "ready" || earlier.status === "runtime-unavailable") ported = earlier;
   }
+  const tookTime = ported.status !== "ready" || ported.text !== stored;
+  if (tookTime && !isLastTry && (await backend.storage.getItem(key)) !== stored) return;
+  if (ported.status !== "ready")
+    return signIn.isOver() ? undefined : { ...opened, ...ported, text: stored };
 
-  const reply = await context.port({ domain: domain.id, text, at });
-  if (!lastTry && (await context.read(key)) !== text) return;
-  if (reply.status !== "ready") return fail(toFailure(reply));
-  const { status, fromVersion, issues, lossy } = reply;
-  const written = reply.text ? await slot.writeBack(reply.text, lossy, issues) : "written";
-  if (written === "changed" && !lastTry) return;
-  const ported = reply.text || text;
-  return readyDraft(context, opened, slot, {
-    status,
-    fromVersion,
-    issues,
-    text: ported,
-    layers: inspect(domain, ported, at),
-    persisted: written === "written",
-  });
+  const slot = createSlot(context, signIn, stored, source);
+  let persisted = true;
+  if (ported.text !== source) {
+    if (ported.lossy) slot.protect(source, salvage ? "salvage" : "lossy-upgrade");
+    slot.note(ported.lossy, ported.issues);
+  }
+  if (ported.text !== source && source === stored) {
+    const written = await slot.writeBack(ported.text);
+    if (written === "changed" && !isLastTry) return;
+    persisted = written === "written";
+  }
+  // After a rollback, the unseen issues are those of an upgrade that this release does not show.
+  const issues = union(source === stored ? await notices.read(key) : [], ported.issues);
+  if (signIn.isOver()) return;
+  return readyDraft(context, opened, slot, { ...ported, issues }, persisted);
 }

@@ -1,124 +1,158 @@
 // A draft's parts: ported on first use, many in one trip, and written back like their parent.
-import { inspect, inspectEmbedded, type Layers, serialize } from "../porting/domain.js";
+import { SaveError } from "../errors.js";
+import { type Domain, inspect, inspectEmbedded, type Layers } from "../porting/domain.js";
+import type { Restored } from "../porting/numbers.js";
 import { get, type Holder, split } from "../porting/pointers.js";
-import { toFailure } from "../porting/supervisor.js";
-import type { Issue, Part } from "../types.js";
-import type { Outcome } from "../worker/protocol.js";
+import type { Upgrade } from "../porting/port.js";
+import { createSerializer } from "../porting/serialize.js";
+import type { Failure, Issue, Part, ReadyDraft, ReadyPart } from "../types.js";
 import type { Context } from "./context.js";
+import { revive } from "./revive.js";
+import { asCurrent } from "./rollback.js";
 import type { Slot } from "./slot.js";
+
+type History = Pick<ReadyPart<unknown>, "fromVersion" | "issues" | "persisted">;
 
 /** The draft as it was opened or saved. Write-backs change it, and a save starts a new one. */
 export interface Snapshot {
   text: string;
-  removed?: boolean;
+  isRemoved?: boolean;
   /** A parse of our own, since the app changes its document. */
   parsed?: Layers;
   /** What porting said of each part, for later calls that find it current. */
-  ported?: Map<string, { fromVersion: number; issues: Issue[]; persisted: boolean }>;
+  ported?: Map<string, History>;
 }
 
 interface Request {
   snapshot: Snapshot;
-  domain: string;
+  domain: Domain;
   pointer: string;
   resolve(part: Part<unknown>): void;
-  /** Call once the part is ported, when the write-back takes over its protection. */
+  /** Call this once it is known that the part's old text needs no more protection. */
   release(): void;
 }
 
 interface Parent {
   document: unknown;
   snapshot(): Snapshot;
-  update(issues: Issue[], persisted: boolean): void;
+  accountFor(restored: Restored, part: string): string;
+  addIssues(issues: Issue[]): void;
+  update(changes: Partial<ReadyDraft>): void;
 }
 
 export function createParts(context: Context, slot: Slot, parent: Parent) {
+  const { at, replacer } = context;
   let requests: Request[] = [];
-  let queue = Promise.resolve();
+  let queue: Promise<unknown> = Promise.resolve();
+  /** The parts whose last open failed, and their text, by their pointer. */
+  const failed = new Map<string, { domain: string; status: Failure["status"]; text: string }>();
 
   function valueAt(snapshot: Snapshot, pointer: string): unknown {
-    snapshot.parsed ??= inspect(context.domain, snapshot.text, context.at);
+    snapshot.parsed ??= inspect(context.domain, snapshot.text, at);
     return get(snapshot.parsed.document, split(pointer));
   }
 
-  /** The answer, if it needs no porter. */
-  function answer(snapshot: Snapshot, id: string, pointer: string): Part<unknown> | undefined {
-    const domain = context.findDomain(id);
-    const value = valueAt(snapshot, pointer);
-    if (value === undefined || value === null) return { status: "missing" };
-    const verdict = inspectEmbedded(domain, structuredClone(value));
-    const ported = snapshot.ported?.get(pointer);
-    if (verdict.state !== "current" && !ported) return verdict.failure;
-    const { document, stored } = verdict;
+  function ready(
+    domain: Domain,
+    pointer: string,
+    layers: Layers,
+    history?: History,
+  ): Part<unknown> {
+    const serializer = createSerializer(domain, {
+      stored: layers.stored,
+      text: layers.quoted,
+      replacer,
+    });
     return {
       status: "ready",
-      document,
-      ...(ported ?? { fromVersion: domain.current, issues: [], persisted: true }),
-      serialize: (data) => serialize(domain, data, "", { stored }),
+      document: revive(context, layers.document),
+      ...(history ?? { fromVersion: domain.current, issues: [], persisted: true }),
+      serialize: (data) => parent.accountFor(serializer(data), pointer),
     };
   }
 
+  /** The answer, if it needs no porter. */
+  function answer(snapshot: Snapshot, domain: Domain, pointer: string): Part<unknown> | undefined {
+    const value = valueAt(snapshot, pointer);
+    if (value === undefined || value === null) return { status: "missing" };
+    const verdict = inspectEmbedded(domain, structuredClone(value));
+    const history = snapshot.ported?.get(pointer);
+    return verdict.state === "current" || history
+      ? ready(domain, pointer, verdict, history)
+      : verdict.failure;
+  }
+
   async function portTogether(snapshot: Snapshot, batch: Request[]): Promise<void> {
-    const parts = [...new Map(batch.map(({ domain, pointer }) => [pointer, domain]))]
-      .filter(([pointer]) => !snapshot.ported?.has(pointer))
-      .map(([pointer, domain]): [string, string] => [domain, pointer]);
-    const outcomes = new Map<string, Outcome>();
-    if (parts.length) {
-      const { domain, at } = context;
-      const reply = await context.port({ domain: domain.id, text: snapshot.text, at, parts });
-      if (reply.status !== "ready" && reply.crashed && parts.length > 1) {
-        // One hung or killed the interpreter. Alone, the others will open.
-        for (const request of batch) await portTogether(snapshot, [request]);
-        return;
-      }
-      for (const [index, [, pointer]] of parts.entries()) {
-        outcomes.set(pointer, reply.status === "ready" ? (reply.parts[index] as Outcome) : reply);
-      }
-      for (const { pointer, release } of batch) {
-        if (outcomes.get(pointer)?.status === "ready" && snapshot === parent.snapshot()) release();
-      }
-      await adopt(snapshot, (reply.status === "ready" && reply.text) || snapshot.text, outcomes);
+    const fresh = batch.filter(({ pointer }) => !snapshot.ported?.has(pointer));
+    const parts = [...new Map(fresh.map(({ pointer, domain }) => [pointer, domain]))];
+    const result = parts.length
+      ? await context.port({ domain: context.domain, text: snapshot.text, at, parts })
+      : undefined;
+    const outcomeOf = (pointer: string) =>
+      result?.status === "ready" ? result.parts.get(pointer) : result;
+    // After a save or a removal, this text is no longer the draft's, and writing would undo that.
+    const isLatest = () => snapshot === parent.snapshot() && !snapshot.isRemoved;
+    const upgrades = new Map<string, Upgrade>();
+    for (const { pointer, release } of batch) {
+      const outcome = outcomeOf(pointer);
+      if (outcome && outcome.status !== "ready") continue;
+      if (outcome) upgrades.set(pointer, outcome);
+      if (!isLatest()) continue;
+      release();
+      if (outcome?.lossy) slot.protect(textOf(valueAt(snapshot, pointer)), "lossy-upgrade");
     }
+    if (result?.status === "ready")
+      await adopt(snapshot, result.text, result.layers, upgrades, isLatest);
+    if (upgrades.size < parts.length && isLatest()) await slot.shelve();
     for (const { domain, pointer, resolve } of batch) {
-      const outcome = outcomes.get(pointer);
-      const failed = outcome && outcome.status !== "ready" && toFailure(outcome);
-      resolve(failed || (answer(snapshot, domain, pointer) as Part<unknown>));
+      const outcome = outcomeOf(pointer);
+      const isFailure = outcome && outcome.status !== "ready";
+      resolve(isFailure ? outcome : (answer(snapshot, domain, pointer) as Part<unknown>));
     }
   }
 
-  async function adopt(snapshot: Snapshot, text: string, outcomes: Map<string, Outcome>) {
-    const ported = [...outcomes].flatMap(([part, outcome]) =>
-      outcome.status === "ready"
-        ? [{ ...outcome, part, issues: outcome.issues.map((issue) => ({ ...issue, part })) }]
-        : [],
-    );
-    const issues = ported.flatMap((outcome) => outcome.issues);
+  /** Make the ported text the snapshot's, and write it back. */
+  async function adopt(
+    snapshot: Snapshot,
+    text: string,
+    parsed: Layers,
+    upgrades: Map<string, Upgrade>,
+    isLatest: () => boolean,
+  ): Promise<void> {
+    const ported = [...upgrades].map(([part, { fromVersion, issues, lossy }]) => ({
+      part,
+      fromVersion,
+      lossy,
+      issues: issues.map((issue) => ({ ...issue, part })),
+    }));
+    const issues = ported.flatMap((one) => one.issues);
     const before = { ...snapshot };
-    const changed = text !== snapshot.text;
-    // After a save or a removal, this text is no longer the draft's, and writing would undo that.
-    const latest = () => snapshot === parent.snapshot() && !snapshot.removed;
-    let persisted = !changed;
-    if (changed) {
-      Object.assign(snapshot, { text, parsed: undefined });
-      const lossy = ported.some((outcome) => outcome.lossy);
-      if (latest()) persisted = (await slot.writeBack(text, lossy, issues)) === "written";
-      else slot.note(lossy, issues);
+    const hasChanged = text !== snapshot.text;
+    let persisted = !hasChanged;
+    if (hasChanged) {
+      Object.assign(snapshot, { text, parsed });
+      slot.note(
+        ported.some(({ lossy }) => lossy),
+        issues,
+      );
+      if (isLatest()) persisted = (await slot.writeBack(text)) === "written";
     }
-    if (ported.length < outcomes.size && latest()) await slot.shelve();
     snapshot.ported ??= new Map();
     for (const { part, fromVersion, issues } of ported) {
       snapshot.ported.set(part, { fromVersion, issues, persisted });
       showInDocument(part, valueAt(before, part), valueAt(snapshot, part));
     }
-    if (changed) parent.update(issues, persisted || !latest());
+    if (!hasChanged) return;
+    parent.addIssues(issues);
+    parent.update({ persisted: persisted || !isLatest() });
   }
 
   /** Otherwise the app's next save of `draft.document` would put the old text back. */
   function showInDocument(pointer: string, old: unknown, ported: unknown): void {
     const tokens = split(pointer);
     const holder = get(parent.document, tokens.slice(0, -1)) as Holder;
-    if (JSON.stringify(get(parent.document, tokens)) !== JSON.stringify(old)) return;
-    Reflect.set(holder, tokens.at(-1) as string, structuredClone(ported));
+    if (JSON.stringify(get(parent.document, tokens), replacer) !== JSON.stringify(old)) return;
+    Reflect.set(holder, tokens.at(-1) as string, revive(context, structuredClone(ported)));
   }
 
   async function flush(): Promise<void> {
@@ -132,16 +166,83 @@ export function createParts(context: Context, slot: Slot, parent: Parent) {
     }
   }
 
-  return async (domain: string, pointer: string): Promise<Part<unknown>> => {
-    const snapshot = parent.snapshot();
+  async function openPart(
+    snapshot: Snapshot,
+    domain: Domain,
+    pointer: string,
+  ): Promise<Part<unknown>> {
     const part = answer(snapshot, domain, pointer);
     if (part?.status === "ready" || part?.status === "missing") return part;
-    // At once: the module may show its defaults, and autosave run, before Python has answered.
-    const release = slot.protect();
-    if (part) return slot.shelve().then(() => part);
-    return new Promise((resolve) => {
-      if (requests.push({ snapshot, domain, pointer, resolve, release }) === 1)
-        queue = queue.then(flush);
-    });
+    const text = textOf(valueAt(snapshot, pointer));
+    // This comes first, since the module may show its defaults and autosave before Python answers.
+    const release = slot.protect(text, "failed-part");
+    if (!part) {
+      return new Promise((resolve) => {
+        const isFirst = requests.push({ snapshot, domain, pointer, resolve, release }) === 1;
+        if (isFirst) queue = queue.then(flush);
+      });
+    }
+    const restamped = part.status === "too-new" && (await asCurrent(context, domain, text, ""));
+    if (!restamped) return slot.shelve().then(() => part);
+    release();
+    return ready(domain, pointer, inspectEmbedded(domain, restamped));
+  }
+
+  return {
+    async open(id: string, pointer: string): Promise<Part<unknown>> {
+      const snapshot = parent.snapshot();
+      const part = await openPart(snapshot, context.findDomain(id), pointer);
+      if ("error" in part) {
+        failed.set(pointer, {
+          domain: id,
+          status: part.status,
+          text: textOf(valueAt(snapshot, pointer)),
+        });
+      } else if (!failed.delete(pointer)) return part;
+      parent.update({
+        failedParts: [...failed].map(([pointer, { domain, status }]) => ({
+          pointer,
+          domain,
+          status,
+        })),
+      });
+      return part;
+    },
+
+    /** A part that Python could not be fetched for is sound, so defaults must not replace it. */
+    refuseToReplaceUnread(text: string): void {
+      const [before, next] = [parent.snapshot(), { text }];
+      for (const [pointer, part] of failed) {
+        if (part.status !== "runtime-unavailable" || !isReplaced(before, next, pointer, part.text))
+          continue;
+        const message =
+          "was not read, because Python did not load. Save it as it was, or open it again";
+        throw new SaveError("part-unavailable", `Not saved: the part at ${pointer} ${message}`, {
+          errors: [{ path: pointer, message }],
+        });
+      }
+    },
   };
+
+  /** The app may move such a part, or remove it with the item that holds it. */
+  function isReplaced(before: Snapshot, next: Snapshot, pointer: string, text: string): boolean {
+    const tokens = split(pointer);
+    const [old, now] = [valueAt(before, ""), valueAt(next, "")];
+    const count = (value: unknown) => countOf(value, tokens, text);
+    const lengthOf = (root: unknown, end: number) =>
+      (get(root, tokens.slice(0, end)) as unknown[] | null)?.length ?? 0;
+    const wasRemoved = tokens.some((_, end) => lengthOf(now, end) < lengthOf(old, end));
+    return get(now, tokens) !== undefined && !wasRemoved && count(now) < count(old);
+  }
+}
+
+/** How often a part with this text is at the pointer, with any index for each of its indexes. */
+function countOf(value: unknown, [token, ...rest]: string[], text: string): number {
+  if (token === undefined) return Number(textOf(value) === text);
+  const children = Array.isArray(value) ? value : [get(value, [token])];
+  return children.reduce((sum: number, child) => sum + countOf(child, rest, text), 0);
+}
+
+function textOf(embedded: unknown): string {
+  return typeof embedded === "string" ? embedded : JSON.stringify(embedded);
 }

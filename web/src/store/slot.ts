@@ -1,114 +1,226 @@
 // One opened draft's place in storage. Every write goes through here, in the order it was asked.
-import { asSaveError, conflict, SaveError } from "../errors.js";
-import type { Issue } from "../types.js";
+import { asSaveError, conflict, SaveError, signedOut } from "../errors.js";
+import type { Losses, Save, Write } from "../storage/backend.js";
+import { announce } from "../storage/tabs.js";
+import { inTurn } from "../storage/turns.js";
+import { fingerprint, succeeds } from "../storage/web.js";
+import type { Issue, Reason } from "../types.js";
 import type { Context } from "./context.js";
+import type { SignIn } from "./kept/deletions.js";
+import type { Kept } from "./kept/shelves.js";
+import { leaveRollbackNotes } from "./rollback.js";
+import { finishLeftSaves } from "./settle.js";
 
-const queues = new Map<string, Promise<unknown>>();
-
-/** Run `task` after this tab's earlier writes to the key. */
-export function inTurn<T>(key: string, task: () => Promise<T>): Promise<T> {
-  const result = (queues.get(key) ?? Promise.resolve()).then(task);
-  const leave = (): unknown => queues.get(key) === tail && queues.delete(key);
-  const tail = result.then(leave, leave);
-  queues.set(key, tail);
-  return result;
-}
+/** Past this many waiting saves, a new one takes the place of the last, so that a burst is cheap. */
+const MOST_WAITING = 100;
 
 export type WriteBack = "written" | "not-written" | "changed";
 export type Slot = ReturnType<typeof createSlot>;
 
-export function createSlot(context: Context, key: string, opened: string | null) {
-  const { originals, notices, clears } = context;
-  const prepare = context.backend.writer(key);
+/** Something that the stored text holds, and that the app's document may not. */
+interface Loss {
+  print: string;
+  reason: Reason;
+}
+
+interface Waiting {
+  text: string;
+  savedAt: number;
+  write: Write;
+  /** The losses that were known when the save was asked for. */
+  owed: Loss[];
+  done: Promise<void>;
+}
+
+/**
+ * `opened` is the stored text. After a rollback, `source` is the original that the app opened in
+ * its place.
+ */
+export function createSlot(
+  context: Context,
+  signIn: SignIn,
+  opened: string | null,
+  source = opened,
+) {
+  const { backend, copies, notices } = context;
+  const { key } = signIn;
+  const prepare = backend.writer(key);
   let stored = opened;
-  /** The stored text is an original's, or came from one by write-backs alone. */
-  let kept = false;
-  /** Reasons to think that the stored text holds something that the app's document does not. */
-  const precious = new Set<object>();
+  /** The stored text can be rebuilt from this one, because only write-backs have changed it. */
+  let original = source;
+  /** While any of these is not kept, replacing the stored text would lose it for good. */
+  const losses = new Map<Loss, { isKept: boolean }>();
   /** Issues that have no notice yet, because their port was not written back. */
   let unnoted: Issue[] = [];
+  const waiting: Waiting[] = [];
+  let lastAsked: Write | undefined;
+  /** The conflict copy of this draft's last save, until a later save includes its edits. */
+  let rejected: { copy: Kept | undefined; savedAt: number } | undefined;
+  let wasRemovedElsewhere = false;
 
-  /** Until the function that it returns is called, only a kept text may be replaced. */
-  function protect(): () => void {
-    const reason = {};
-    precious.add(reason);
-    return () => precious.delete(reason);
+  // Only localStorage can say at once whether the text is gone, as a closing tab needs to know.
+  const isAbsent = () => stored === null || wasRemovedElsewhere || !!backend.journal?.lacks(key);
+  const isOver = () => signIn.isOver(isAbsent);
+  const unkept = (among: Iterable<Loss> = losses.keys()) =>
+    [...among].filter((loss) => losses.get(loss)?.isKept === false);
+
+  /** Until the function that this returns is called, only a text that is kept may be replaced. */
+  function protect(lost: string, reason: Reason): () => void {
+    const loss = { print: fingerprint(lost), reason };
+    losses.set(loss, { isKept: false });
+    return () => losses.delete(loss);
   }
 
-  /** The next write stores their notice. */
+  function markKept(kept: Loss[]): void {
+    for (const loss of kept) if (losses.has(loss)) losses.set(loss, { isKept: true });
+  }
+
+  /** Says whether the losses are safe. `shelves` limits how far it looks for room. */
+  async function keep(owed: Loss[], shelves?: number): Promise<boolean> {
+    const needed = summary(owed);
+    if (!needed || original === null) return true;
+    const isKept = await copies.keepOriginal(signIn, original, needed, shelves);
+    if (isKept) markKept(owed);
+    return isKept;
+  }
+
+  /** Put the app's own text in the draft's place, or with null remove the draft. */
+  async function overwrite(text: string | null, write: Write, owed: Loss[]): Promise<void> {
+    if (backend.journal?.leansOnStored(key)) await finishLeftSaves(context, key);
+    if (text !== null && !(await keep(unkept(owed))) && !isOver()) {
+      throw new SaveError("quota", `Not saved: the earlier text of ${key} could not be kept first`);
+    }
+    if (!(await write.commit(stored, () => !isOver())))
+      throw isOver() ? signedOut(key) : conflict(key);
+    // The notice of a newer release's upgrade does not hold for the original that has replaced it.
+    if (text === null || (source !== opened && stored === opened)) await notices.remove(key);
+    stored = text;
+    original = text;
+    for (const loss of owed) losses.delete(loss);
+    if (text !== null && !isOver()) await notices.add(key, unnoted);
+    unnoted = [];
+  }
+
+  async function forgetRejected(): Promise<void> {
+    const { copy, savedAt } = rejected ?? {};
+    rejected = undefined;
+    // An equal copy from another time is another draft's, and stays.
+    if (!copy || copy.savedAt !== savedAt) return;
+    await succeeds(() => copies.remove(key, ({ name }) => name === copy.name));
+  }
+
+  /** A rejected save is the only copy of its edits, unless a later save or the draft has them. */
+  async function keepRejected(save: Waiting, error: SaveError): Promise<void> {
+    const { text, savedAt } = save;
+    const entry = save.write.abandon();
+    let found: string | null | undefined;
+    await succeeds(async () => {
+      found = await backend.storage.getItem(key);
+    });
+    wasRemovedElsewhere ||= found === null;
+    if (isOver() || found === text || waiting.length) return entry?.drop();
+    const reason = error.reason === "conflict" ? "conflict" : "failed-save";
+    const copy = await copies.keepConflict(signIn, text, reason, { entry, savedAt });
+    if (copy?.name === rejected?.copy?.name) return;
+    await forgetRejected();
+    rejected = { copy, savedAt };
+  }
+
+  async function land(save: Waiting): Promise<void> {
+    waiting.shift();
+    try {
+      await overwrite(save.text, save.write, save.owed);
+    } catch (cause) {
+      const error = asSaveError(cause);
+      await keepRejected(save, error);
+      throw error;
+    }
+    await forgetRejected();
+    copies.maintain();
+  }
+
+  function ask(text: string | null, save?: Save, merged?: Write): Write {
+    if (text !== null) leaveRollbackNotes(context);
+    lastAsked = prepare(text, save, merged);
+    return lastAsked;
+  }
+
+  /** For a write that loses no edit if it fails, and so needs no journal entry or conflict copy. */
+  function replace(text: string | null): Promise<void> {
+    const [write, owed] = [ask(text), [...losses.keys()]];
+    return inTurn(key, () => overwrite(text, write, owed)).catch((cause) => {
+      write.abandon();
+      throw asSaveError(cause);
+    });
+  }
+
+  /** The next write stores the notice of these issues. */
   function note(lossy: boolean, issues: Issue[]): void {
     unnoted = [...unnoted, ...issues.filter(({ severity }) => lossy || severity !== "info")];
   }
 
-  async function keep(anywhere: boolean): Promise<boolean> {
-    if (kept || stored === null) return true;
-    kept = await originals.keep(key, stored, anywhere);
-    // A draft that was discarded meanwhile must not live on as an original.
-    if (kept && (await context.read(key)) === null) await originals.forget((of) => of === key);
-    return kept;
-  }
-
-  function replace(next: string | null): Promise<void> {
-    // A draft that was never stored has no text whose removal would make its save a conflict.
-    const cleared = () => next !== null && context.clears !== clears;
-    if (cleared()) return Promise.reject(conflict(key));
-    const reasons = [...precious];
-    const write = prepare(
-      next,
-      next === null ? undefined : { stored, keep: !kept && !!precious.size },
-    );
-    return inTurn(key, async () => {
-      try {
-        if (reasons.some((reason) => precious.has(reason)) && !(await keep(true))) {
-          throw new SaveError("quota", `There is no room to keep the original of ${key}`);
-        }
-        if (cleared() || !(await write.commit(stored))) throw conflict(key);
-      } catch (error) {
-        write.abandon();
-        throw asSaveError(error);
-      }
-      stored = next;
-      kept = false;
-      for (const reason of reasons) precious.delete(reason);
-      if (next === null) notices.remove(key, notices.read(key));
-      else notices.add(key, unnoted);
-      unnoted = [];
-    });
-  }
-
+  if (backend.journal) announce();
   return {
     protect,
     note,
-    save: (text: string) => replace(text),
-    remove: () => replace(null),
+    replace,
+    isOver,
+    rejectedCopy: () => rejected?.copy,
+
+    save(text: string): Promise<void> {
+      // Drop this save: the user has signed out, and a kept copy would be offered to the next user.
+      if (isOver()) return Promise.reject(signedOut(key));
+      const last = waiting.at(-1);
+      const merged = waiting.length >= MOST_WAITING && last?.write === lastAsked ? last : undefined;
+      const [owed, savedAt] = [[...losses.keys()], Date.now()];
+      const journalled = { stored, savedAt, signIn: signIn.number, losses: summary(unkept()) };
+      const fields = { text, savedAt, owed, write: ask(text, journalled, merged?.write) };
+      if (merged) return Object.assign(merged, fields).done;
+      const save: Waiting = { ...fields, done: inTurn(key, () => land(save)) };
+      waiting.push(save);
+      return save.done;
+    },
+
+    /** Keep a text as a conflict copy, without trying to save it. */
+    setAside: (text: string) =>
+      inTurn(key, async () =>
+        isOver() ? undefined : copies.keepConflict(signIn, text, "conflict", {}),
+      ),
 
     /** Keep the stored text now, while there is time. */
-    shelve: () => inTurn(key, () => keep(false)).catch(() => false),
+    shelve: () => inTurn(key, () => keep(unkept(), 1)).catch(() => false),
 
     acknowledge(issues: Issue[]): void {
       unnoted = [];
-      notices.remove(key, issues);
+      inTurn(key, async () => isOver() || notices.remove(key, issues));
     },
 
-    writeBack(text: string, lossy: boolean, issues: Issue[]): Promise<WriteBack> {
-      if (lossy) protect();
-      note(lossy, issues);
-      const write = prepare(text);
+    /** Store the result of an upgrade. Call `protect` first for whatever it may have dropped. */
+    writeBack(text: string): Promise<WriteBack> {
+      const write = ask(text);
       return inTurn(key, async (): Promise<WriteBack> => {
-        const safe = (await keep(false)) || !precious.size;
-        // The notice goes first: after the write, nothing else says what was lost.
-        if (!safe || !notices.add(key, unnoted)) return "not-written";
+        const all = [...losses.keys()];
+        if (await copies.keepUpgraded(signIn, original as string, text, summary(all)))
+          markKept(all);
+        if (isOver()) return "changed";
+        // The notice goes first, because after the write nothing else says what was lost.
+        if (unkept().length || !(await notices.add(key, unnoted))) return "not-written";
         // Another tab that ported the same text has written the same result.
-        if (!(await write.commit(stored)) && (await context.read(key)) !== text) {
-          notices.remove(key, unnoted);
+        const wrote = await write.commit(stored, () => !isOver());
+        if (!wrote && (isOver() || (await backend.storage.getItem(key)) !== text)) {
+          await notices.remove(key, unnoted);
           return "changed";
         }
-        stored = text;
-        unnoted = [];
+        [stored, unnoted] = [text, []];
         return "written";
       })
         .catch((): WriteBack => "not-written")
         .finally(write.abandon);
     },
   };
+}
+
+function summary(losses: Loss[]): Losses | undefined {
+  const prints = [...new Set(losses.map(({ print }) => print))];
+  return losses[0] && { prints, reason: losses[0].reason };
 }

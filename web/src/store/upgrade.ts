@@ -1,23 +1,42 @@
 // Port outdated drafts while the page is idle, so that a later `open` needs no Python.
+import { inspect } from "../porting/domain.js";
 import type { Context } from "./context.js";
+import { listKeys, readAll } from "./list.js";
 import { createSlot } from "./slot.js";
 
-export function whenIdle(): Promise<unknown> {
+/** Gives the keys of the drafts that were written back. */
+export async function upgradeAll(context: Context): Promise<string[]> {
+  const { domain, at, deletions, copies } = context;
+  await whenIdle();
+  copies.maintain();
+  if (savesData()) return [];
+  const signIns = (await listKeys(context)).map((key) => deletions.signIn(key));
+  const texts = await readAll(
+    context,
+    signIns.map(({ key }) => key),
+  );
+  const upgraded = await Promise.all(
+    signIns.map(async (signIn, index) => {
+      const text = texts[index];
+      if (!text || inspect(domain, text, at).state !== "outdated") return [];
+      const ported = await context.port({ domain, text, at });
+      // A result with issues is left for the user's own open, where they are told.
+      if (ported.status !== "ready" || ported.issues.length) return [];
+      const slot = createSlot(context, signIn, text);
+      if (ported.lossy) slot.protect(text, "lossy-upgrade");
+      return (await slot.writeBack(ported.text)) === "written" ? [signIn.key] : [];
+    }),
+  );
+  return upgraded.flat();
+}
+
+function whenIdle(): Promise<unknown> {
   return new Promise((resolve) =>
     "requestIdleCallback" in globalThis ? requestIdleCallback(resolve) : setTimeout(resolve, 200),
   );
 }
 
-export function savesData(): boolean {
-  return !!(navigator as { connection?: { saveData?: boolean } }).connection?.saveData;
-}
-
-/** Says whether the draft was written back. */
-export async function upgrade(context: Context, key: string, text: string): Promise<boolean> {
-  const reply = await context.port({ domain: context.domain.id, text, at: context.at });
-  // A result with issues is left for the user's own open, where they are told.
-  if (reply.status !== "ready" || !reply.text || reply.issues.length) return false;
-  return (
-    (await createSlot(context, key, text).writeBack(reply.text, reply.lossy, [])) === "written"
-  );
+function savesData(): boolean {
+  const { navigator } = globalThis as { navigator?: { connection?: { saveData?: boolean } } };
+  return !!navigator?.connection?.saveData;
 }

@@ -1,30 +1,34 @@
 // Each browser process reads its own cached copy of localStorage, so a lock alone lets a tab
 // compare against a stale text. The last revision is therefore recorded in IndexedDB, whose
 // transaction is also the lock, and a tab writes only once its localStorage shows that revision.
-import { transact } from "./idb.js";
-import { attempt, RESERVED } from "./web.js";
+import { isTimeout, transact } from "../idb.js";
+import { attempt, RESERVED } from "../web.js";
 
 const REVISION = `${RESERVED}revision`;
 const CLEARED_AFTER_MILLISECONDS = 1500;
 const CLEARED_AFTER_TRIES = 20;
-const REMEMBERED_SAVES = 64;
+const REMEMBERED_SAVES = 128;
 
 interface Ledger {
-  /** A count, and a random tail: a tab that is killed before it gets here may have used the count. */
+  /** A count with a random tail, since a tab that was killed mid-write may have used the count. */
   revision: string;
   /** The ids of the last saves that were written. */
   applied: string[];
 }
 
-/** Says whether it wrote, and may add to `applied`. */
+/** The work says whether it wrote, and may add to `applied`. */
 type Work = (applied: string[]) => boolean;
 
 const countOf = (revision: string) => Number(revision.split(":")[0]) || 0;
 
-/** Of one width, so that raising it needs no room in a full storage. */
+/** Every revision has one width, so that raising it needs no room in a full storage. */
 function revisionAfter(...revisions: string[]): string {
   const count = `${Math.max(...revisions.map(countOf)) + 1}`.padStart(12, "0");
   return `${count}:${Math.random().toFixed(8)}`;
+}
+
+export function hasRevision(): boolean {
+  return !!attempt(() => localStorage.getItem(REVISION));
 }
 
 export async function exclusively(work: Work): Promise<boolean> {
@@ -35,7 +39,7 @@ export async function exclusively(work: Work): Promise<boolean> {
     const at = `${seen}/${revision}`;
     if (stuck.at !== at) stuck = { at, since: performance.now(), tries: 0 };
     const waited = performance.now() - stuck.since;
-    // If the copy makes no progress, localStorage was cleared.
+    // If this tab's view of localStorage makes no progress, then localStorage was cleared.
     const cleared = ++stuck.tries > CLEARED_AFTER_TRIES && waited > CLEARED_AFTER_MILLISECONDS;
     return seen === revision || countOf(seen) > countOf(revision) || cleared;
   }
@@ -62,10 +66,10 @@ export async function exclusively(work: Work): Promise<boolean> {
   }
 
   try {
-    // No timer between the tries, because background tabs stretch timers to a minute.
-    while (!outcome) await transact("revision", "readwrite", REVISION, turn);
+    // There is no timer between the tries, because background tabs stretch timers to a minute.
+    while (!outcome) await transact("revision", "readwrite", (store) => store.get(REVISION), turn);
   } catch (error) {
-    if (!outcome && (error as Error | null)?.name === "TimeoutError") throw error;
+    if (!outcome && isTimeout(error)) throw error;
   }
   // Without IndexedDB, a plain compare-then-write is the best there is.
   return outcome ? outcome() : work([]);

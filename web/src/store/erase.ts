@@ -1,0 +1,123 @@
+// `clear` and `discard`. Each leaves a mark that says what is left to do, so that a deletion
+// which fails, or whose tab closes, is finished the next time that a store is used.
+import { asSaveError, conflict } from "../errors.js";
+import { afterTurns, inTurn } from "../storage/turns.js";
+import { fingerprint, isReserved } from "../storage/web.js";
+import type { Context } from "./context.js";
+import type { Mark } from "./kept/deletions.js";
+
+/** The deletions that this page is working on, by the id of their mark. */
+const underway = new Map<string, Promise<void>>();
+
+export async function clear(context: Context): Promise<void> {
+  const { deletions, keys, owns, domain } = context;
+  const what: Partial<Mark> =
+    keys instanceof RegExp ? { pattern: [keys.source, keys.flags] } : { domain: domain.id };
+  await finish(context, deletions.mark(what, owns, "drafts"), true);
+}
+
+/** With `expected`, the draft is deleted only if that is still its text. */
+export async function discard(context: Context, key: string, expected?: string | null) {
+  const mark = await inTurn(key, async () => {
+    const read = async () =>
+      expected === undefined ? context.backend.storage.getItem(key) : expected;
+    while (!(await removeText(context, key, await read()))) {
+      if (expected !== undefined) throw conflict(key);
+    }
+    return context.deletions.mark({ prints: [fingerprint(key)] }, (of) => of === key, "copies");
+  }).catch((error) => Promise.reject(asSaveError(error)));
+  await finish(context, mark, true, key);
+}
+
+/** Gives nothing to wait for if there is nothing to do. Rejects while drafts are left to delete. */
+export function finishDeletions(context: Context): Promise<unknown> | undefined {
+  const { deletions, started } = context;
+  const marks = deletions.unfinished();
+  if (!marks.length) return;
+  return Promise.all(
+    marks.map(async (mark) => {
+      // Copies that are left over are out of reach already, so they are not worth a second wait.
+      const isUrgent = () => deletions.stageOf(mark) === "drafts";
+      if (isUrgent() || !started.has(mark.id)) started.set(mark.id, finish(context, mark, false));
+      await started.get(mark.id)?.catch((error) => isUrgent() && Promise.reject(error));
+    }),
+  );
+}
+
+function finish(context: Context, mark: Mark, isNew: boolean, key?: string): Promise<void> {
+  const { deletions } = context;
+  async function work(): Promise<void> {
+    try {
+      if (deletions.stageOf(mark) === "drafts") await removeDrafts(context, mark, isNew);
+      await removeCopies(context, mark, key);
+      deletions.update(mark, undefined);
+    } catch (error) {
+      throw asSaveError(error, "Not all was deleted");
+    } finally {
+      underway.delete(mark.id);
+    }
+  }
+  if (!underway.has(mark.id)) underway.set(mark.id, work());
+  return underway.get(mark.id) as Promise<void>;
+}
+
+async function removeDrafts(context: Context, mark: Mark, isNew: boolean): Promise<void> {
+  const { backend, deletions, copies, notices } = context;
+  const { storage } = backend;
+  const covers = (key: string) => !isReserved(key) && deletions.covers(mark, key);
+  // Once another tab has finished this deletion, what is stored belongs to the next user.
+  const isDue = () => deletions.stageOf(mark) === "drafts";
+  const storedKeys = async () => ((await storage.keys?.()) ?? []).filter(covers);
+
+  if (isNew && !mark.pattern) {
+    const keys = [...(backend.journal?.keys() ?? []), ...(await storedKeys())];
+    const listed = (more: string[]) =>
+      [...new Set([...keys, ...more].filter(covers))].map(fingerprint);
+    // The shelves may be slow to answer, and other tabs should hear of the drafts at once.
+    mark.prints = listed([]);
+    if (isDue()) deletions.update(mark, "drafts");
+    mark.prints = listed(await copies.keys());
+  }
+  await afterTurns(covers);
+  let keys = await storedKeys();
+  while (keys.length && isDue()) {
+    let drafts = await Promise.all(
+      keys.map(async (key) => ({ key, text: await storage.getItem(key) })),
+    );
+    if (backend.isTheApps) {
+      // By a later visit, the app's storage may hold work from another device or another user.
+      const printOf = ({ key, text }: (typeof drafts)[number]) => fingerprint(key + text);
+      const meant = new Set(isNew ? drafts.map(printOf) : mark.drafts);
+      drafts = drafts.filter((draft) => meant.has(printOf(draft)));
+      mark.drafts = [...meant];
+    }
+    if (!isDue()) return;
+    deletions.update(mark, "drafts");
+    const removed = await Promise.all(
+      drafts.map(({ key, text }) => removeText(context, key, text)),
+    );
+    keys = drafts.filter((_, index) => !removed[index]).map(({ key }) => key);
+  }
+  if (!isDue()) return;
+  await notices.forget(covers);
+  mark.drafts = undefined;
+  deletions.update(mark, "copies");
+}
+
+async function removeCopies(context: Context, mark: Mark, key?: string): Promise<void> {
+  const { backend, deletions, copies, notices } = context;
+  const isMeant = (of: string, signIn: number) =>
+    deletions.covers(mark, of) && !deletions.isAfter(mark, signIn);
+  backend.journal?.forget(isMeant);
+  if (key !== undefined) await notices.remove(key);
+  await copies.remove(key, (copy) => isMeant(copy.key, copy.signIn));
+  // A flag can outlive its copies, and its name has the draft's key in it.
+  const flagged = key === undefined ? await copies.flaggedKeys() : [key];
+  await Promise.all(flagged.filter((of) => deletions.covers(mark, of)).map(copies.conflicts));
+}
+
+function removeText({ backend }: Context, key: string, text: string | null): Promise<boolean> {
+  return backend
+    .writer(key)(null)
+    .commit(text, () => true);
+}

@@ -1,0 +1,57 @@
+// A store's drafts, as far as they show without Python.
+import { inspect } from "../porting/domain.js";
+import type { ListedDraft } from "../types.js";
+import type { Context } from "./context.js";
+import { finishDeletions } from "./erase.js";
+import { draftKeyOf } from "./keys.js";
+import { settledText } from "./settle.js";
+
+/** Guessing would treat the app's other data as drafts, and `clear` would delete it. */
+export function requireKeys({ keys, backend }: Context): void {
+  if (!keys || !backend.storage.keys) {
+    throw new TypeError("This needs createStore({ keys }), and a storage with keys()");
+  }
+}
+
+/** With `of`, only that draft and the separate drafts that were opened from its copies. */
+export async function listKeys(context: Context, of?: string): Promise<string[]> {
+  const { backend, copies, owns } = context;
+  if (of === undefined) requireKeys(context);
+  await finishDeletions(context);
+  const found = [
+    ...((await backend.storage.keys?.()) ?? [of as string]),
+    ...(backend.journal?.keys() ?? []),
+    ...(await copies.flaggedKeys()),
+  ];
+  const isWanted = (key: string) => of === undefined || draftKeyOf(key) === draftKeyOf(of);
+  return [...new Set(found)].filter((key) => owns(key) && isWanted(key)).sort();
+}
+
+export function readAll(context: Context, keys: string[]): Promise<(string | null)[]> {
+  const { journal, storage } = context.backend;
+  const journalled = new Set(journal?.keys());
+  return Promise.all(
+    keys.map((key) => (journalled.has(key) ? settledText(context, key) : storage.getItem(key))),
+  );
+}
+
+export async function list(context: Context, of?: string): Promise<ListedDraft[]> {
+  const { domain, at, copies } = context;
+  const keys = await listKeys(context, of);
+  const texts = await readAll(context, keys);
+  const flagged = new Set(await copies.flaggedKeys());
+  const listed = await Promise.all(
+    keys.map(async (key, index): Promise<ListedDraft> => {
+      const text = texts[index] ?? null;
+      const verdict = text === null ? undefined : inspect(domain, text, at);
+      return {
+        key,
+        state: verdict?.state ?? "missing",
+        version: verdict?.label ?? null,
+        conflicts: flagged.has(key) ? (await copies.conflicts(key)).length : 0,
+        ...(draftKeyOf(key) !== key && { copyOf: draftKeyOf(key) }),
+      };
+    }),
+  );
+  return listed.filter((draft) => draft.state !== "missing" || draft.conflicts);
+}

@@ -1,0 +1,83 @@
+// Opening a draft that a newer release stored, where that loses nothing. The stored text stays
+// as it is until the user edits, so that tabs of the two releases do not undo each other's work.
+import { type Addition, usesAdditionAfter } from "../porting/additions.js";
+import { type Domain, inspect } from "../porting/domain.js";
+import { restamp } from "../porting/restamp.js";
+import { readStamp, type Stamp } from "../porting/stamps.js";
+import { fingerprint, RESERVED, succeeds } from "../storage/web.js";
+import type { Context } from "./context.js";
+
+const NOTES = `${RESERVED}unchanged`;
+const MOST_NOTES = 100;
+
+/** What a release tells earlier ones: from `unchangedFrom` to `current`, no step changes data. */
+interface Note {
+  id: string;
+  stamp: Stamp;
+  current: number;
+  unchangedFrom: number;
+  additions: Addition[];
+}
+
+async function readNotes({ backend }: Context): Promise<Note[]> {
+  try {
+    return [...JSON.parse((await backend.notes.getItem(NOTES)) ?? "[]")];
+  } catch {
+    return [];
+  }
+}
+
+/** Call before each write. The app may have emptied the storage since the last one. */
+export async function leaveRollbackNotes(context: Context): Promise<void> {
+  const ours = context.domains.filter(({ unchangedFrom, current }) => unchangedFrom < current);
+  if (!ours.length) return;
+  const notes = await readNotes(context);
+  const missing = ours
+    .filter(
+      (domain) => !notes.some(({ id, current }) => id === domain.id && current === domain.current),
+    )
+    .map(({ id, stamp, current, unchangedFrom, additions = [] }) => ({
+      id,
+      stamp,
+      current,
+      unchangedFrom,
+      additions,
+    }));
+  if (!missing.length) return;
+  const kept = [...notes.slice(-MOST_NOTES), ...missing];
+  await succeeds(() => context.backend.notes.setItem(NOTES, JSON.stringify(kept)));
+}
+
+/** A too-new text with this release's stamp, if the steps since left it as it was. */
+export async function asCurrent(
+  context: Context,
+  domain: Domain,
+  text: string,
+  at: string,
+): Promise<string | undefined> {
+  const { stored } = inspect(domain, text, at);
+  for (const note of await readNotes(context)) {
+    if (note.id !== domain.id || note.unchangedFrom > domain.current) continue;
+    const { version, document } = readStamp(note.stamp, stored);
+    if (version === undefined || version > note.current) continue;
+    if (usesAdditionAfter(domain.current, note.additions, document)) return;
+    const restamped = restamp(domain, text, at, note.stamp);
+    return inspect(domain, restamped, at).state === "current" ? restamped : undefined;
+  }
+}
+
+/** The text to open in place of a too-new one, if there is one that holds all of its work. */
+export async function rolledBack(context: Context, key: string, text: string) {
+  const { domain, at, copies } = context;
+  let originals: Awaited<ReturnType<typeof copies.list>> | undefined;
+  // Each original was upgraded, with no edit, to the text before it. None is visited twice.
+  for (let newer: string | null | undefined = text; newer; ) {
+    if (inspect(domain, newer, at).state !== "too-new") return newer;
+    const restamped = await asCurrent(context, domain, newer, at);
+    if (restamped) return restamped;
+    originals ??= context.backend.mayHoldCopies() ? await copies.list(key).catch(() => []) : [];
+    const print: string = fingerprint(newer);
+    const index = originals.findIndex(({ result }) => result === print);
+    newer = index < 0 ? undefined : await originals.splice(index, 1)[0]?.read();
+  }
+}
