@@ -36,6 +36,12 @@ def test_a_slow_pattern_or_a_sleep(slow):
     assert sweep(notes(store), time_limit=0.5).outcomes == {"porter-failed": 1, "ported": 1}
 
 
+def test_each_slow_record_is_reported_before_the_next_is_waited_for():
+    store, counts = MemoryStore(dict.fromkeys("abc", '{"name": "x", "trouble": "loop"}')), []
+    sweep(notes(store), time_limit=0.1, on_progress=lambda done, _: counts.append(done))
+    assert counts == [1, 2, 3]
+
+
 def test_an_endless_porter_outside_the_main_thread():
     store = MemoryStore({"a": {"name": "a", "trouble": "loop"}, "b": OLD})
     summary = ThreadPoolExecutor().submit(sweep, notes(store), time_limit=0.5).result()

@@ -45,7 +45,8 @@ class Scope:
         """The checkpoint: 0 until a migration has succeeded."""
         return self._checkpoint()[1]
 
-    version_async = asynchronous(lambda self: self.version)
+    async def version_async(self) -> int:
+        return (await asynchronous(self._checkpoint)())[1]
 
     def migrate(self, version: int, callback: Callable[[int], object]) -> bool:
         """Call `callback(previous_version)` unless the data is at `version`. True if it ran.

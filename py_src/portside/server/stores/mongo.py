@@ -70,10 +70,11 @@ class MongoStore(ObjectStore):
 
     @cached_property
     def _live_has_collation(self) -> bool:
-        with self._records() as records:
-            # The first index is that of `_id`, and always has the collection's collation.
-            index = next(iter(records.list_indexes()), {})
-        return "collation" in index
+        # A user who may not list indexes gets False, with which a write is still exact.
+        with self._records() as records, suppress(errors.OperationFailure):
+            indexes = records.list_indexes()
+            return any(each["name"] == "_id_" and "collation" in each for each in indexes)
+        return False
 
     def create(self, key: Any, text: str, fields: Fields | None = None) -> Record | None:
         with self._records() as records:

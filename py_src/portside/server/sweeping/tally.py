@@ -24,8 +24,8 @@ class Tally:
     """Those of one task. They are handed on rather than added up, to keep memory constant."""
     seen: list[int] = field(default_factory=list)
     """The marks of the records that one task counted. These are not added up either."""
-    handed_over: list[Any] = field(default_factory=list)
-    """The places that one task left to the worker processes."""
+    put_off: list[Any] = field(default_factory=list)
+    """The places that one task did not get to, which are a new range."""
     stopped: str | None = None
     """Why the sweep could not go on."""
 

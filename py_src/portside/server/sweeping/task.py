@@ -36,7 +36,7 @@ class Task:
         board: Any = None,
         given_up: Mapping[int, str] | None = None,
     ) -> Tally:
-        """Once a record takes longer than `patience`, it and the rest are left to other processes.
+        """Once a record takes longer than `patience`, it and the rest are put off for the workers.
 
         `given_up` has the marks of the records that a worker did not survive, with the reasons.
         """
@@ -76,6 +76,7 @@ class _Range:
     hands_over: bool
     given_up: Mapping[int, str]
     tally: Tally = field(default_factory=Tally)
+    cut_short: bool = False
 
     def port(self, places: Sequence[Any], attempts: int) -> None:
         documents = self.documents
@@ -86,31 +87,36 @@ class _Range:
 
     def _port_each(self, records: Iterable[Record]) -> Iterator[_Pending]:
         """Count each record, except those that have to be written first."""
-        store, tally, watch = self.documents.store, self.tally, self.watch
         for record in records:
-            mark, seconds, ported = mark_of(store, record.place), 0.0, None
-            if tally.handed_over:
-                tally.handed_over.append(record.place)
+            if self.cut_short:
+                self.tally.put_off.append(record.place)
                 continue
+            mark = mark_of(self.documents.store, record.place)
+            if ported := self._port_in_time(record, mark):
+                yield _Pending(*ported, mark)
+            elif not self.tally.put_off:
+                self.tally.seen.append(mark)
+
+    def _port_in_time(self, record: Record, mark: int) -> tuple[Write, Finding] | None:
+        """A record that takes too long ends the range, so that its failure is reported at once."""
+        if mark in self.given_up:
+            # Even reading its version could be what ended the worker.
+            self._fail(record, findings.of_unread(self.documents), Overdue(self.given_up[mark]))
+        else:
+            seconds = self.watch.start(mark, weight(record))
             try:
                 try:
-                    seconds = watch.start(mark, weight(record))
-                    if mark not in self.given_up:
-                        ported = self._port(record)
+                    return self._port(record)
                 finally:
-                    watch.stop()
+                    self.watch.stop()
             except Overdue:
                 if self.hands_over:
-                    tally.handed_over.append(record.place)
-                    continue
-                self._fail(record, findings.of_unported(self.documents, record), too_slow(seconds))
-            if mark in self.given_up:
-                # Even reading its version could be what ended the worker.
-                self._fail(record, findings.of_unread(self.documents), Overdue(self.given_up[mark]))
-            if ported:
-                yield _Pending(*ported, mark)
-            else:
-                tally.seen.append(mark)
+                    self.tally.put_off.append(record.place)
+                else:
+                    finding = findings.of_unported(self.documents, record)
+                    self._fail(record, finding, too_slow(seconds))
+        self.cut_short = True
+        return None
 
     def _port(self, record: Record) -> tuple[Write, Finding] | None:
         documents = self.documents

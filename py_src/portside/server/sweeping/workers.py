@@ -35,14 +35,13 @@ def run_locally(task: Task, ranges: Ranges, count: int, workers: int) -> Iterato
     started = 0.0
     for done, places in enumerate(ranges):
         # A slow record may be one that fills the memory, which only a worker can safely do.
-        tally = task(places, patience=POOL_PAYS_AFTER_SECONDS if packed else None)
-        yield tally
+        yield (tally := task(places, patience=POOL_PAYS_AFTER_SECONDS if packed else None))
+        while tally.put_off and not packed:
+            yield (tally := task(tally.put_off))
         started = started or time.monotonic()  # The first range also paid for the imports.
         remaining = done and (time.monotonic() - started) / done * (count - done - 1)
-        if packed and (tally.handed_over or remaining > POOL_PAYS_AFTER_SECONDS):
-            yield from _run_on_pool(
-                packed, filter(None, chain([tally.handed_over], ranges)), workers
-            )
+        if packed and (tally.put_off or remaining > POOL_PAYS_AFTER_SECONDS):
+            yield from _run_on_pool(packed, filter(None, chain([tally.put_off], ranges)), workers)
 
 
 def run_on_dask(task: Task, ranges: Ranges, scheduler: str) -> Iterator[Tally]:
@@ -96,7 +95,10 @@ def _run_on(
             if not running:
                 return
             done, running = wait(running, timeout=1, return_when=FIRST_COMPLETED)
-            yield from (future.result() for future in done)
+            for tally in (future.result() for future in done):
+                yield tally
+                if tally.put_off:
+                    running.add(submit(tally.put_off))
     except StoreError:
         raise
     except Exception as error:
