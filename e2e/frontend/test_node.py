@@ -36,11 +36,11 @@ def test_plain_node_ports_and_explains_with_no_npm_package_and_then_exits(app):
         const printing = await fragile({ title: " a ", print: true });
         const invalid = await portText("notes", '{"version": 1, "state": {"notes": 7}}');
         console.log(JSON.stringify([
-          draft.document.state.notes[0].text,
+          draft.document.state.notes[0].text, JSON.parse(items.get("notes")).version,
           printing.document.state.title, invalid.status, invalid.error.errors[0].path,
         ]));
     """
-    assert in_node(app, script) == ["Buy milk", "a", "invalid", "/state/notes"]
+    assert in_node(app, script) == ["Buy milk", 3, "a", "invalid", "/state/notes"]
 
 
 def test_an_endless_porter_is_stopped_and_the_next_draft_ports(app):
@@ -88,10 +88,12 @@ def test_the_vitest_recipe(app, environment, pool, plugins):
     (app / "recipe.test.js").write_text(
         recipe("frameworks.md", "Node and Vitest", "js")
         + """
-        test.runIf(globalThis.document)("a store in localStorage upgrades it", async () => {
+        test.runIf(globalThis.document)("a store in localStorage ports and saves it", async () => {
           const { createStore } = await import("./porters/index.js");
           localStorage.setItem("notes", JSON.stringify(old));
-          expect((await createStore({ domain: "notes" }).open("notes")).status).toBe("ready");
+          const draft = await createStore({ domain: "notes" }).open("notes");
+          await draft.save(draft.document);
+          expect(JSON.parse(localStorage.getItem("notes")).version).toBe(3);
         });
         """
     )

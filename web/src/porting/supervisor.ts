@@ -1,7 +1,6 @@
 // The page's side of the worker: started on demand, watched by deadlines, and replaced when hurt.
-import { failure } from "../errors.js";
-import type { Failure, Progress, Settings } from "../types.js";
-import type { Job, Message, PythonWorker, Refusal, Reply } from "../worker/protocol.js";
+import type { Progress, Settings } from "../types.js";
+import type { Job, Message, PythonWorker, Reply } from "../worker/protocol.js";
 import { createSpawn } from "./spawn.js";
 
 export type Port = (job: Job) => Promise<Reply>;
@@ -115,8 +114,4 @@ export function createRuntime(
       waiting.push({ job, resolve });
       queueMicrotask(send); // Jobs that are asked for together travel together.
     });
-}
-
-export function toFailure({ status, message, crashed: _, ...fields }: Refusal): Failure {
-  return failure(status, message, fields);
 }
