@@ -1,6 +1,7 @@
 // What JavaScript's own tools say: `node oracles.mjs NAME` reads JSON and prints JSON.
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
+import { fileURLToPath } from "node:url";
 
 const require = createRequire(new URL("../../web/package.json", import.meta.url));
 
@@ -93,5 +94,26 @@ function zod(documents) {
   }));
 }
 
-const oracle = { patterns, jtd, zod }[process.argv[2]];
+/** For each document, true or the first error, from the validators that the page is given. */
+function page(groups) {
+  const { buildSync } = require("esbuild");
+  const resolveDir = fileURLToPath(new URL("../../web", import.meta.url));
+  const bundled = { stdin: { contents: 'export * from "./tools/validating.ts"', resolveDir } };
+  const [{ text }] = buildSync({
+    ...bundled,
+    bundle: true,
+    globalName: "all",
+    write: false,
+  }).outputFiles;
+  const helpers = new Function(`${text}; return all;`)();
+  return groups.map(([source, texts]) => {
+    const body = source
+      .replace(/^import (\{[^}]*\}) from .*/, "const $1 = helpers;")
+      .replace(/^export default/m, "return");
+    const validate = new Function("helpers", `"use strict"; ${body}`)(helpers);
+    return texts.map((text) => validate(JSON.parse(text)) || validate.errors[0]);
+  });
+}
+
+const oracle = { patterns, jtd, zod, page }[process.argv[2]];
 console.log(JSON.stringify(oracle(JSON.parse(readFileSync(0, "utf8")))));

@@ -1,13 +1,15 @@
 """The fast validators and the authority each agree with an outside judge."""
 
+import json
 import re
 
 import pytest
-from portside import Schema
+from portside import Schema, pointers
+from portside.bundle.page_validator import page_validator
 from portside.bundle.predicate import predicate_source
 
 from tests.cases import exports, generated
-from tests.cases.groups import ROOT
+from tests.cases.groups import ROOT, Group, ask_node
 from tests.cases.patterns import pattern_groups
 from tests.cases.quirks import quirk_groups
 from tests.cases.spellings import spelling_groups
@@ -18,7 +20,7 @@ _REASONS = re.compile(
 )
 
 
-def assert_agreement(groups, *, fast_share=1.0):
+def assert_agreement(groups, *, fast_share=1.0, in_page=True):
     """`fast_share` of the valid documents must pass without the slow authority."""
     wrong, fast_passes = [], 0
     for group in groups:
@@ -28,10 +30,22 @@ def assert_agreement(groups, *, fast_share=1.0):
         wrong += group.disagreements(fast)
         wrong += group.disagreements(_precompiled_verdicts(schema, group.documents))
         fast_passes += fast.count(True)
+    for group, answers in zip(groups, _page_answers(groups), strict=True) if in_page else ():
+        wrong += group.disagreements([answer is True for answer in answers])
+        for document, answer in zip(group.documents, answers, strict=True):
+            if answer is not True:
+                assert pointers.get(document, pointers.split(answer["path"])) is not pointers.ABSENT
     assert wrong == []
     verdicts = [verdict for group in groups for verdict in group.verdicts]
     assert 0.05 < sum(verdicts) / len(verdicts) < 0.95
     assert fast_passes >= fast_share * sum(verdicts)
+
+
+def _page_answers(groups):
+    return ask_node(
+        "page",
+        [(page_validator(g.schema().portable), [*map(json.dumps, g.documents)]) for g in groups],
+    )
 
 
 def _precompiled_verdicts(schema, documents):
@@ -53,7 +67,8 @@ def test_the_official_suite():
 
 def test_generated_schemas():
     numbers = generated.NUMBERS + generated.BEYOND_JAVASCRIPT
-    assert_agreement(generated.schema_groups(1500, numbers))
+    assert_agreement(generated.schema_groups(750, numbers), in_page=False)
+    assert_agreement(generated.schema_groups(1500))
 
 
 def test_unevaluated_properties_and_items_agree_with_jsonschema():
@@ -66,6 +81,31 @@ def test_a_fractional_multiple_counts_by_decimal_value():
 
 def test_the_spellings_of_real_schemas():
     assert_agreement(spelling_groups())
+
+
+def test_the_page_points_at_the_cause():
+    def tagged(kind, **fields):
+        properties = {"kind": {"const": kind}, **fields}
+        rules = {"required": list(properties), "additionalProperties": False}
+        return {"type": "object", "properties": properties, **rules}
+
+    shapes = [tagged("circle", r={"minimum": 0}), {"$ref": "#/$defs/dot"}, {"type": "null"}]
+    source = {"additionalProperties": {"items": {"oneOf": shapes}}, "$defs": {"dot": tagged("dot")}}
+    causes = [
+        ({"kind": "circle", "r": -1}, "/r", "must be at least 0"),
+        ({"kind": "circle"}, "", 'lacks the required property "r"'),
+        ({"kind": "dot", "r": 1}, "", 'has the unexpected property "r"'),
+        ({"kind": "line"}, "", "must match one of the allowed shapes"),
+    ]
+    documents = [{"a/b": [None, shape]} for shape, _, _ in causes]
+    (answers,) = _page_answers([Group("shapes", source, documents, [])])
+    assert answers == [{"path": f"/a~1b/1{path}", "message": words} for _, path, words in causes]
+
+
+def test_the_pages_validator_has_a_repeated_shape_once():
+    point = {"type": "object", "properties": {"latitude": {"type": "number"}}}
+    source = {"properties": {f"place{number}": point for number in range(50)}}
+    assert page_validator(Schema(source).portable).count("latitude") == 2
 
 
 def test_known_quirks():

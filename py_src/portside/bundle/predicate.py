@@ -3,7 +3,17 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-Rules = dict[str, Any]
+from ..project.references import targets
+from .code_parts import (
+    BOUNDS,
+    Definitions,
+    Rules,
+    function_of,
+    implies,
+    item_rules,
+    joined,
+    types_of,
+)
 
 _IMPORTS = "import re\nfrom portside.schemas.comparisons import comparable, is_multiple, repeats"
 # Compiling a pattern is slow, so it waits until a document needs it.
@@ -21,7 +31,6 @@ _IS = {
     "number": "(type({0}) is int or type({0}) is float)",
     "integer": "(type({0}) is int or type({0}) is float and {0}.is_integer())",
 }
-_BOUNDS = {"minimum": ">=", "maximum": "<=", "exclusiveMinimum": ">", "exclusiveMaximum": "<"}
 _MOST_BRACKETS = 60
 """Python refuses an expression that nests 200 deep, so a long one moves to a function."""
 
@@ -29,34 +38,32 @@ _MOST_BRACKETS = 60
 def predicate_source(portable: Rules) -> str:
     """A module that defines `accepts(document)`, for a document in plain JSON types."""
     writer = _Writer()
-    targets = {f"#/definitions/{name}": s for name, s in portable.get("definitions", {}).items()}
     functions = [
-        f"def {_function_of(reference)}(value):\n    return {writer.test(schema, 'value')}"
-        for reference, schema in {"#": portable, **targets}.items()
+        f"def {function_of(reference)}(value):\n    return {writer.test(schema, 'value')}"
+        for reference, schema in targets(portable).items()
     ]
-    return "\n".join([_IMPORTS, *writer.definitions, *functions, ""])
+    return "\n".join([_IMPORTS, *writer.definitions.sources, *functions, ""])
 
 
 class _Writer:
     """Every test is an expression that gives True or False. Equal helpers are defined once."""
 
     def __init__(self) -> None:
-        self.definitions: list[str] = []
-        self._names: dict[tuple[str, str], str] = {}
+        self.definitions = Definitions()
 
     def test(self, schema: Rules | bool, value: str) -> str:
         """`value` is the name of the variable to test."""
         if isinstance(schema, bool):
             return str(schema)
         if "$ref" in schema:
-            return f"{_function_of(schema['$ref'])}({value})"
+            return f"{function_of(schema['$ref'])}({value})"
         test = _all([*self._by_type(schema, value), *self._for_any_type(schema, value)])
         if test.count("(") > _MOST_BRACKETS:
             return f"{self._function(value, [f'return {test}'])}({value})"
         return test
 
     def _by_type(self, schema: Rules, value: str) -> Iterator[str]:
-        types = [schema["type"]] if isinstance(schema.get("type"), str) else schema.get("type", [])
+        types = types_of(schema)
         if types:
             yield _any(_IS[name].format(value) for name in types)
         groups: dict[str, Callable[[Rules, str], Iterator[str]]] = {
@@ -67,9 +74,8 @@ class _Writer:
         }
         for name, tests_of in groups.items():
             if tests := list(tests_of(schema, value)):
-                is_certain = types == [name] or (name, types) == ("number", ["integer"])
                 is_other = f"not {_IS[name].format(value)}"
-                yield _all(tests) if is_certain else _any([is_other, _all(tests)])
+                yield _all(tests) if implies(types, name) else _any([is_other, _all(tests)])
 
     def _for_any_type(self, schema: Rules, value: str) -> Iterator[str]:
         if "enum" in schema:
@@ -104,9 +110,7 @@ class _Writer:
 
     def _array(self, schema: Rules, value: str) -> Iterator[str]:
         yield from _sizes(schema, "Items", value)
-        first, rest = [], schema.get("items", True)
-        if isinstance(rest, list):
-            first, rest = rest, schema.get("additionalItems", True)
+        first, rest = item_rules(schema)
         lines = []
         for index, rules in enumerate(first):
             lines += self._check(f"if len(value) > {index}:", rules, f"value[{index}]")
@@ -156,25 +160,19 @@ class _Writer:
 
     def _function(self, parameter: str, lines: list[str]) -> str:
         rest = "\n".join([f"({parameter}):", *_indented(lines)])
-        return self._define("test", rest, lambda name: f"def {name}{rest}")
+        return self.definitions.name("test", rest, lambda name: f"def {name}{rest}")
 
     def _constant(self, source: str) -> str:
-        return self._define("constant", source, lambda name: f"{name} = {source}")
+        return self.definitions.name("constant", source, lambda name: f"{name} = {source}")
 
     def _pattern(self, pattern: str) -> str:
-        return self._define(
+        return self.definitions.name(
             "pattern", pattern, lambda name: _LAZY_PATTERN.format(name=name, pattern=pattern)
         )
 
-    def _define(self, kind: str, content: str, definition: Callable[[str], str]) -> str:
-        if (kind, content) not in self._names:
-            self._names[kind, content] = f"{kind}{len(self._names)}"
-            self.definitions.append(definition(self._names[kind, content]))
-        return self._names[kind, content]
-
 
 def _number(schema: Rules, value: str) -> Iterator[str]:
-    yield from (f"{value} {sign} {schema[w]!r}" for w, sign in _BOUNDS.items() if w in schema)
+    yield from (f"{value} {sign} {schema[w]!r}" for w, sign in BOUNDS.items() if w in schema)
     if "multipleOf" in schema:
         yield f"is_multiple({value}, {schema['multipleOf']!r})"
 
@@ -185,20 +183,12 @@ def _sizes(schema: Rules, of: str, value: str) -> Iterator[str]:
             yield f"len({value}) {sign} {schema[keyword]!r}"
 
 
-def _function_of(reference: str) -> str:
-    return "accepts" if reference == "#" else f"accepts_{reference.rpartition('/')[2]}"
-
-
 def _all(tests: Iterable[str]) -> str:
-    return _joined(" and ", list(tests)) or "True"
+    return joined(" and ", tests) or "True"
 
 
 def _any(tests: Iterable[str]) -> str:
-    return _joined(" or ", list(tests)) or "False"
-
-
-def _joined(operator: str, tests: list[str]) -> str:
-    return f"({operator.join(tests)})" if len(tests) > 1 else "".join(tests)
+    return joined(" or ", tests) or "False"
 
 
 def _indented(lines: list[str]) -> list[str]:

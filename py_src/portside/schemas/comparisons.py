@@ -1,4 +1,4 @@
-"""How every Python validator compares values. web/tools/equal.ts does the same in the page."""
+"""How every Python validator compares values. web/tools/validating.ts does the same in the page."""
 
 from typing import Any
 

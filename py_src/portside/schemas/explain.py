@@ -16,7 +16,7 @@ from ..errors import Violation, quote, shorten
 from .comparisons import is_multiple, repeats
 
 _MOST_VIOLATIONS = 20
-_RULES = {
+MESSAGES = {
     "minimum": "must be at least {}",
     "maximum": "must be at most {}",
     "exclusiveMinimum": "must be more than {}",
@@ -174,7 +174,7 @@ def _message(error: ValidationError) -> str:
         case "pattern":
             expected = f"must match the pattern {shorten(schema['$comment'], 80)}"
         case keyword:
-            expected = _RULES[str(keyword)].format(rule)
+            expected = MESSAGES[str(keyword)].format(rule)
     return f"{quote(value)} {expected}"
 
 

@@ -15,15 +15,7 @@ def to_portable(schema: dict[str, Any]) -> dict[str, Any]:
         result["pattern"] = portable_pattern(result["pattern"])
     if "multipleOf" in result and result["multipleOf"] % 1 == 0:
         result["multipleOf"] = int(result["multipleOf"])
-    # Ajv skips what follows a tuple that the array does not reach, and may pass an empty array.
-    if "contains" in result:
-        result.setdefault("allOf", []).append({"minItems": 1, "contains": result.pop("contains")})
-    if "uniqueItems" in result and isinstance(result.get("items"), list):
-        result.setdefault("allOf", []).append({"uniqueItems": result.pop("uniqueItems")})
-    by_pattern = list(result.pop("patternProperties", {}).items())
-    if "__proto__" in result.get("properties", ()):  # Ajv skips a property of this name.
-        by_pattern.append(("^__proto__$", result["properties"].pop("__proto__")))
-    for pattern, subschema in by_pattern:
+    for pattern, subschema in result.pop("patternProperties", {}).items():
         rules = result.setdefault("patternProperties", {})
         key = portable_pattern(pattern)
         rules[key] = {"allOf": [rules[key], subschema]} if key in rules else subschema
