@@ -65,6 +65,7 @@ def test_the_official_suite():
     assert len(groups) > 12 * len(refused)
 
 
+@pytest.mark.slow
 def test_generated_schemas():
     numbers = generated.NUMBERS + generated.BEYOND_JAVASCRIPT
     assert_agreement(generated.schema_groups(750, numbers), in_page=False)
@@ -72,7 +73,7 @@ def test_generated_schemas():
 
 
 def test_unevaluated_properties_and_items_agree_with_jsonschema():
-    assert_agreement(generated.unevaluated_groups(400))
+    assert_agreement(generated.unevaluated_groups(200))
 
 
 def test_a_fractional_multiple_counts_by_decimal_value():

@@ -1,14 +1,13 @@
 // A project's index.js and index.d.ts.
 import { build, type Plugin } from "esbuild";
 import { declarations, ERRORS } from "./declarations.js";
-import { validatorModule } from "./validators.js";
 
 interface Request {
   /** A copy of web/. */
   sources: string;
   /** Stands for the worker's name, which is known later. */
   worker: string;
-  domains: { id: string; definition: object; schema: object; types: string }[];
+  domains: { id: string; definition: object; validator: string; types: string }[];
 }
 
 const EXPORTED = [
@@ -34,7 +33,7 @@ export async function buildClient({ sources, worker, domains }: Request) {
       on.onResolve({ filter: /^validator:/ }, ({ path }) => ({ path, namespace: "validator" }));
       on.onLoad({ filter: /./, namespace: "validator" }, ({ path }) => {
         const domain = domains[Number(path.split(":")[1])] as Request["domains"][number];
-        return { contents: validatorModule(domain.schema), resolveDir: sources };
+        return { contents: domain.validator, resolveDir: sources };
       });
     },
   };

@@ -9,6 +9,7 @@ from ..chain import Chain
 from ..project import Project
 from ..project.cache import cached, digest
 from ..project.node import Node
+from .page_validator import page_validator
 from .typescript import document_types
 
 FORMAT = {"format": "portside-bundle", "version": 1}
@@ -69,7 +70,7 @@ def _describe(chain: Chain) -> dict[str, Any]:
     return {
         "id": chain.id,
         "definition": definition,
-        "schema": chain.schema.portable,
+        "validator": page_validator(chain.schema.portable),
         "types": document_types(chain),
     }
 

@@ -39,7 +39,7 @@ MESSAGES = {
 
 def explainer(schema: dict[str, Any]) -> Callable[[Any], list[Violation]]:
     # With `$schema`, a reference to the root would go back to the stock keywords.
-    validator = _Validator({word: rule for word, rule in schema.items() if word != "$schema"})
+    validator = Validator({word: rule for word, rule in schema.items() if word != "$schema"})
 
     def explain(document: Any) -> list[Violation]:
         try:
@@ -106,7 +106,7 @@ def _multiple_of(validator: Any, divisor: float, value: Any, _: Any) -> Iterator
         yield ValidationError("")
 
 
-_Validator = extend(  # type: ignore[no-untyped-call]
+Validator = extend(  # type: ignore[no-untyped-call]
     Draft7Validator,
     {
         "anyOf": partial(_union, exclusive=False),
