@@ -15,14 +15,8 @@ export interface Domain {
   unchangedFrom: number;
   /** The fields that those steps added. */
   additions?: Addition[];
-  /** Ajv's precompiled validator of the live schema. */
-  validate: ((document: unknown) => boolean) & { errors?: AjvError[] | null };
-}
-
-interface AjvError {
-  instancePath: string;
-  message?: string;
-  params: { additionalProperty?: string };
+  /** The generated validator of the live schema. */
+  validate: ((document: unknown) => boolean) & { errors?: Violation[] | null };
 }
 
 /** The layers of a stored text, from the outside in. */

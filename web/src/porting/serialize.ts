@@ -54,10 +54,6 @@ export function createSerializer(domain: Domain, source: Source = {}): Serialize
 }
 
 function violations({ validate }: Domain, verdict: Verdict): Violation[] {
-  const fromSchema = validate.errors?.map(({ instancePath, message, params }) => ({
-    path: instancePath,
-    message: [message, params.additionalProperty?.slice(0, 40)].filter(Boolean).join(": "),
-  }));
   const fromLimits = (verdict.failure?.error as { errors?: Violation[] } | undefined)?.errors;
-  return fromSchema ?? fromLimits ?? [{ path: "", message: "cannot be stamped as current" }];
+  return validate.errors ?? fromLimits ?? [{ path: "", message: "cannot be stamped as current" }];
 }
