@@ -41,9 +41,10 @@ class Rulebook:
 
     @cached_property
     def _root(self) -> Any:
-        from jsonschema import Draft7Validator
+        from ...schemas.explain import Validator
 
-        return Draft7Validator(self._schema.portable)
+        # With `$schema`, a reference to the root would go back to jsonschema's own keywords.
+        return Validator({w: r for w, r in self._schema.portable.items() if w != "$schema"})
 
 
 def type_of(value: Any) -> str:
