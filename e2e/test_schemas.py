@@ -78,6 +78,7 @@ def assert_agreement(context, serve, bundle_of):
 
 
 @pytest.mark.slow
+@pytest.mark.timeout(600)
 def test_the_official_suite(assert_agreement):
     assert_agreement("suite", suite()[0])
 

@@ -1,4 +1,4 @@
-"""Cases that one of the validators, as it comes, gets wrong."""
+"""Cases that well-known validators get wrong, and so ours easily might."""
 
 from tests.cases.groups import Group
 

@@ -50,6 +50,11 @@ _SPELLINGS = {
     "not nullable": ({**_STRING, "nullable": False}, ["a"], [None]),
     "a nullable enum": ({**_STRING, "enum": ["a"], "nullable": True}, [None, "a"], ["b"]),
     "a nullable union": ({"oneOf": [_STRING, _NUMBER], "nullable": True}, [None, 1], [[]]),
+    "a nullable branch": (
+        {"oneOf": [{**_STRING, "nullable": True}, {"type": "null"}, _NUMBER]},
+        [None, "a", 1],
+        [[]],
+    ),
     "a nullable reference": (
         {"items": {"$ref": "#/$defs/a", "nullable": True}, "$defs": {"a": _STRING}},
         [[None, "a"]],

@@ -24,7 +24,6 @@ export const exact = {
   zodStrict: z.strictObject({ x: z.number() }),
   zodMini: mini.object({ x: mini._default(mini.number(), 1) }),
   zodTransform: z.string().transform((text) => text.length),
-  zodPrice: z.number().multipleOf(0.01),
   zodLength: z.string().min(2),
   zodUnknown: z.strictObject({ x: z.unknown() }),
   zodCatch: z.object({ x: z.number().catch(0).describe("Mended").optional() }),
@@ -51,6 +50,7 @@ export const exact = {
 };
 
 export const loose = {
+  zodPrice: z.number().multipleOf(0.01),
   zodAbsentCatch: z.object({ x: z.number().catch(0) }),
   zodCoerce: z.object({ x: z.coerce.number() }),
   zodPreprocess: z.preprocess(String, z.string()),

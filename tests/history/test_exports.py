@@ -152,7 +152,15 @@ console.log(JSON.stringify({ exact: judge(exact), loose: judge(loose) }));
 
 
 def test_what_each_library_accepts_opens(app):
-    documents = [*SAMPLES, "aa", " a ", 19.99, 19.995, {"x": "1"}, {"kind": "dot", "x": 1, "y": 1}]
+    documents = [
+        *SAMPLES,
+        "aa",
+        " a ",
+        19.99,
+        0.1 + 0.2,
+        {"x": "1"},
+        {"kind": "dot", "x": 1, "y": 1},
+    ]
     shutil.copy(Path(__file__).with_name("app_schemas.ts"), app.root)
     app.write("ask.ts", _ASK_THE_LIBRARIES)
     esbuild = [ROOT / "web/node_modules/.bin/esbuild", "--bundle", "--platform=node"]

@@ -117,7 +117,10 @@ class _Translator:
             result = references[0]
         elif references:
             result["allOf"] = [*references, *result.get("allOf", ())]
-        if self._nullable and place.schema.get("nullable") is True:
+        if self._nullable and any(map(_is_nullable, rules.get("oneOf", ()))):
+            # Null must not fail because a second branch allows it too.
+            _add(result, or_null({"oneOf": result.pop("oneOf")}))
+        if self._nullable and _is_nullable(place.schema):
             result = or_null(result)
         return with_default(result, place.schema) if self._defaults else result
 
@@ -224,6 +227,10 @@ def _add(schema: Draft7, closing: Draft7) -> None:
     for keyword in closing.keys() & {"properties", "patternProperties"}:
         closing[keyword] |= schema.get(keyword, {})
     schema.update(closing)
+
+
+def _is_nullable(schema: Any) -> bool:
+    return isinstance(schema, dict) and schema.get("nullable") is True
 
 
 def _is_recursive_anchor(place: _Place) -> bool:

@@ -82,6 +82,8 @@ def _accept_what_the_library_does(source: Any, counts_utf16: bool) -> None:
             portable_pattern(schema.get("pattern", ""))
         except ChainError:
             del schema["pattern"]  # Like a refinement, it stays behind in the app.
+        if schema.get("multipleOf", 1) % 1:
+            del schema["multipleOf"]  # The libraries work in binary, and may accept 0.1 + 0.2.
         if counts_utf16 and schema.get("minLength", 0) > 1 and "if" not in schema:
             least = schema.pop("minLength")
             schema["if"] = _HAS_WIDE_CHARACTER
