@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import shlex
 import subprocess
 import textwrap
@@ -92,7 +93,7 @@ class Repo:
         findings = json.loads(run.out)["findings"]
         assert run.status == bool(findings)
         for finding in findings:
-            assert "`portside " in finding["fix"] or "`git " in finding["fix"]
+            assert re.search(r"`(portside|git) [^`]+`$", finding["fix"])
         return findings
 
     def ids(self, options=""):
@@ -115,6 +116,11 @@ class Repo:
     def replace(self, name, old, new):
         assert old in self.read(name)
         self.write(name, self.read(name).replace(old, new))
+
+    def fill_gap(self, name, code):
+        gap = re.compile(r"raise NotImplementedError\(\n.*?\n *\)", re.DOTALL)
+        (text,) = gap.findall(self.read(name))
+        self.replace(name, text, code)
 
     def files(self):
         paths = (path for path in self.root.rglob("*") if ".git" not in path.parts)

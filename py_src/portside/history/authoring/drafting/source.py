@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from ...state.pairing import Every, Tag
 from .code import Lines, Place, indented, is_of_kind, is_one_of, literal, only_if
-from .edits import Assign, Branch, Convert, Edit, Inside, Plan
+from .edits import Assign, Branch, Convert, Edit, Gap, Inside, Plan
 
 UNCHANGED = "from portside import unchanged\n\nport = unchanged\n"
 
@@ -80,6 +80,8 @@ class _Writer:
         self._uses = Counter([root, *(inner for plan in root.reachable() for inner in plan.inner)])
         # Only these need to know where they are.
         self._reporting = root.leading_to(lambda e: e.loss or getattr(e, "may_be_taken", False))
+        # The code that fills a gap may well need an item's index.
+        self._indexed = self._reporting | root.leading_to(lambda edit: isinstance(edit, Gap))
         self._names: dict[Plan, str] = {}
 
     def functions(self) -> list[Lines]:
@@ -159,7 +161,7 @@ class _Writer:
             start = f"{len(edit.skipped)}, " if edit.skipped else ""
             head = f"{key} in range({start}len({holder}))" if is_list else f"{key} in {holder}"
             value = f"{holder}[{key}]"
-        elif edit.plan in self._reporting or edit.skipped:
+        elif edit.plan in self._indexed or edit.skipped:
             head = f"{key}, {item} in {f'enumerate({holder})' if is_list else f'{holder}.items()'}"
             value = item
         else:
