@@ -185,8 +185,8 @@ def test_shared_definitions_stay_shared(v0, in_another_file):
     v0.write(LIVE, {"type": "object", "properties": {"y": {"$ref": "../tower.json"}}})
     size = v0.write(home, json.dumps(tower(STRING), indent=2)).stat().st_size
     v0.ship()
-    v0.write(home, tower({"type": "array", "items": STRING}))
-    v0.ok("bump session")
+    v0.write(home, tower(STRING | {"maxLength": 9}))
+    v0.ok("bump session --default", f'{"/y" * in_another_file}/x{"/a" * 8}=""')
     v0.ok("types")
     assert v0.ids() == set()
     for name in (f"{STEP}/schema.json", PORT, f"{DOMAIN}/types/v0.pyi"):
@@ -298,9 +298,20 @@ def test_two_changes_of_one_field_are_left_to_the_author(v0):
     assert (ported(v0, {"name": "Plan"}), v0.ids()) == ({"title": "Plan", "version": 2}, set())
 
 
-def test_the_apps_schema_is_taken_over_and_never_mentions_the_version(v0):
+@pytest.fixture
+def exporting(v0):
     command = [sys.executable, "-S", "-c", "print(open('app.json').read())"]
     v0.write("pyproject.toml", v0.read("pyproject.toml") + f"export = {json.dumps(command)}\n")
+
+
+def test_a_stamp_that_the_app_pins_is_pointed_out(v0, exporting):
+    v0.write("app.json", {"session": closed(name=STRING, version={"const": 0})})
+    assert "make the app's schema match" in v0.ok("bump session")
+    v0.write("app.json", {"session": closed(name=STRING, version={"const": 1})})
+    assert v0.ids() == set()
+
+
+def test_the_apps_schema_is_taken_over_and_never_mentions_the_version(v0, exporting):
     for old, new in (("name", "title"), ("title", "heading")):
         v0.write("app.json", {"session": closed(**{new: STRING})})
         assert v0.ids() == {"export-drift"}

@@ -96,6 +96,7 @@ def test_a_change_that_leaves_data_valid_is_unchanged(old, new):
         (mapped(STRING), mapped(STRING) | {"propertyNames": {"maxLength": 1}}, {"ab": ""}),
         (opened(), opened() | {"patternProperties": {"^x": NUMBER}}, {"x": ""}),
         (opened(), opened() | {"minProperties": 1}, {}),
+        (closed(), closed() | {"required": ["a"]}, {}),
         (opened(a=STRING), opened(a=STRING) | {"dependentRequired": {"a": ["b"]}}, {"a": ""}),
         (opened(a=STRING), opened(a=STRING) | {"if": {}, "then": opened(a=enum("x"))}, {"a": ""}),
         (

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from ... import codec
 from ...errors import InvalidValueError, PortingError
@@ -70,9 +71,17 @@ def _bump(
         is_stale = True
     if new.current > version + 1:
         freeze(new.path(f"v{version}"), old.live, old.live_path)
-        advice.append("This branch has several steps. To draft the last again, pass its --base.")
-        return _locked(project, domain, version, advice, is_final=False)
-    is_stale |= _take_exported_schema(comparison, old, new, overtaken)
+        _lock(project, domain, version, is_final=False)
+        return ["This branch has several steps. To draft the last again, pass its --base."]
+    exported = exported_schemas(project).get(domain)
+    if exported is not None:
+        if overtaken and not overtaken.is_merging:
+            name = comparison.base.name
+            raise ProjectError(
+                f"{name} has another step, and the app's schema on this branch lacks its change: "
+                f"merge or rebase on {name}, then run `portside bump {domain}`"
+            )
+        is_stale |= _take_over(exported, old, new)
     if is_stale:
         (new,) = take_snapshot(project).require(domain)
     if wishes.label is not None and new.current > version:
@@ -82,7 +91,13 @@ def _bump(
         advice.append(f"Your step has moved from v{overtaken.version} to v{version}.")
     step = NewStep(project, new, version, old.live, wishes)
     advice += step.write(old.live_path if old.folder else None)
-    return _locked(project, domain, version, advice, is_final=step.is_final)
+    state = _lock(project, domain, version, is_final=step.is_final)
+    if exported is not None and (changes := drift(state, exported)):
+        advice.append(
+            f"Now make the app's schema match the live one ({'; '.join(changes)}). "
+            "If it leaves the stamp out, later bumps need no edit there."
+        )
+    return advice
 
 
 def _bring_back_steps(old: DomainState, new: DomainState) -> None:
@@ -92,19 +107,8 @@ def _bring_back_steps(old: DomainState, new: DomainState) -> None:
     new.source.write_bytes(with_labels_of(new.source.read_bytes(), old.source.read_bytes()))
 
 
-def _take_exported_schema(
-    comparison: Comparison, old: DomainState, new: DomainState, overtaken: Overtaken | None
-) -> bool:
+def _take_over(source: Any, old: DomainState, new: DomainState) -> bool:
     """Make the app's schema the live one. True if that changed the file."""
-    source = exported_schemas(comparison.project).get(new.id)
-    if source is None:
-        return False
-    if overtaken and not overtaken.is_merging:
-        name = comparison.base.name
-        raise ProjectError(
-            f"{name} has another step, and the app's schema on this branch lacks its change: "
-            f"merge or rebase on {name}, then run `portside bump {new.id}`"
-        )
     if not drift(new, source):
         return False
     is_edited_here = new.current == old.current and new.files[LIVE] != old.files[LIVE]
@@ -138,17 +142,18 @@ def _carry_over(overtaken: Overtaken, old: DomainState, new: DomainState, wishes
     return replace(wishes, samples=samples)
 
 
-def _locked(
-    project: Project, domain: str, version: int, advice: list[str], *, is_final: bool
-) -> list[str]:
+def _lock(project: Project, domain: str, version: int, *, is_final: bool) -> DomainState:
+    """The files of a step that its author has yet to finish are locked as unverified."""
+
     def is_unverified(name: str) -> bool:
         step, _, inside = name.partition("/")
         is_new = bool(inside) and int(step[1:]) >= version
         return not is_final and (name == LIVE or (is_new and inside != LIVE))
 
     snapshot = take_snapshot(project)
-    update_lock(project, snapshot, snapshot.require(domain), is_unverified)
-    return advice
+    (state,) = snapshot.require(domain)
+    update_lock(project, snapshot, [state], is_unverified)
+    return state
 
 
 @contextmanager

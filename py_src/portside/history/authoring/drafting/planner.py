@@ -8,6 +8,7 @@ from functools import partial
 from ....pointers import ABSENT
 from ....schemas import Schema
 from ....stamps import Stamp
+from ...state.diff import shape_diff
 from ...state.pairing import Every, Pair, Tag, pairs, with_stamp
 from ...state.shapes import Shape, read_shape
 from ...state.variants import Variant, have_common, member_key
@@ -55,6 +56,11 @@ class Planner:
         second = _Pass(self._old, self._new, answers, shared, {})
         last = _Pass(self._old, self._new, answers, shared, second.notes.added)
         _prune(last.root, last.notes)
+        if not last.root.branches:
+            # The diff has the last word on `unchanged`, since the guard goes by it too.
+            changes = [change for change in shape_diff(self._old, self._new) if change.breaks]
+            gaps: list[Edit] = [Gap(f"Stored documents may be invalid ({c}).") for c in changes]
+            last.root.branches += [Branch(gaps)] if gaps else []
         return Planned(
             last.root, options, [option for option in options if option in last.notes.used]
         )
