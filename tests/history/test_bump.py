@@ -121,6 +121,15 @@ def test_another_bump_keeps_hand_edits_and_says_so(v0, edit):
     assert v0.json(fixture) == {"name": "Saved by a user"}
 
 
+def test_the_last_step_of_a_domain_that_has_not_shipped_is_drafted_again(v0):
+    stored = {"a.json": {"name": "x", "note": "y"}, "b.json": {"version": 1, "title": "x"}}
+    v0.ok("new view --infer", *(v0.write(name, document) for name, document in stored.items()))
+    assert v0.ids() == {"porter-unwritten"}
+    v0.ok("bump view --rename /name=/title --drop /note")
+    assert v0.ids() == set()
+    assert Project(v0.root).chain("view").port(stored["a.json"]).stored == stored["b.json"]
+
+
 def test_a_formatter_is_no_hand_edit(v0):
     rename(v0)
     v0.ok(RENAMED)
@@ -305,9 +314,9 @@ def exporting(v0):
 
 
 def test_a_stamp_that_the_app_pins_is_pointed_out(v0, exporting):
-    v0.write("app.json", {"session": closed(name=STRING, version={"const": 0})})
-    assert "make the app's schema match" in v0.ok("bump session")
-    v0.write("app.json", {"session": closed(name=STRING, version={"const": 1})})
+    v0.write("app.json", {"session": closed(title=STRING, version={"const": 0})})
+    assert "make the app's schema match" in v0.ok(RENAMED)
+    v0.write("app.json", {"session": closed(title=STRING, version={"const": 1})})
     assert v0.ids() == set()
 
 

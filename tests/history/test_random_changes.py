@@ -32,3 +32,14 @@ def test_a_drafted_porter_is_right(seed, jtd, tmp_path):
     if seed % 6 == 0:  # The guard's search takes longer than all the rest.
         fixtures = exercising_documents(draft.old, draft.new, draft.chain.stamp, 0)
         assert new_step_findings(draft.chain, 0, tmp_path, fixtures) == []
+
+
+@pytest.mark.parametrize("seed", range(1000, 1004))
+def test_bump_passes_the_check_for_random_changes(v0, seed):
+    jtd = bool(seed % 2)
+    case = Case(Random(seed), jtd)
+    v0.new("random", case.schema(new=False), "--jtd" * jtd)
+    v0.ship()
+    v0.write(f"app_porters/random/schema{'.jtd' * jtd}.json", case.schema(new=True))
+    v0.ok("bump random", *(f"{option.flag}={option.text}" for option in case.options()))
+    assert v0.ids() == set()

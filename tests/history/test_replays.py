@@ -56,7 +56,7 @@ def fields(optional=None, **required):
         (
             fields(layout={"enum": LOWER}),
             fields(layout={"enum": UPPER}),
-            "--rename /layout/horizontal=/layout/HORIZONTAL --rename /layout/vertical=/layout/VERTICAL",
+            "--rename horizontal=HORIZONTAL --rename vertical=VERTICAL",
             {"layout": "vertical"},
             {"layout": "VERTICAL"},
         ),

@@ -28,7 +28,8 @@ def bump(project: Project, domain: str, wishes: Wishes, base: str | None = None)
         comparison = stack.enter_context(compare(project, base))
         folder = _folder_of(comparison, domain)
         changed = stack.enter_context(_all_or_nothing(folder, project.root / LOCK_NAME))
-        overtaken = make_room(comparison.base, comparison.shipped[domain], folder)
+        old = comparison.shipped.get(domain)
+        overtaken = make_room(comparison.base, old, folder) if old else None
         if overtaken:
             comparison = stack.enter_context(compare(project, base, commit=overtaken.by))
         else:
@@ -40,14 +41,15 @@ def bump(project: Project, domain: str, wishes: Wishes, base: str | None = None)
 def _folder_of(comparison: Comparison, domain: str) -> Path:
     """The domain may not load at this point, since a merge may have left conflicts in it."""
     old, new = comparison.shipped.get(domain), comparison.head.domains.get(domain)
-    if old is None:
-        comparison.head.require(domain)
+    if old is None and (new := comparison.head.require(domain)[0]).current == new.floor:
         raise ProjectError(
             f"{domain} is not in {comparison.base.name} yet, so its schema can be edited without "
             "a step. To freeze the schema as you last committed it, run "
             f"`portside bump {domain} --base HEAD`"
         )
-    folder = new.folder if new else old.folder and comparison.in_head(old.folder)
+    folder = new.folder if new else None
+    if new is None and old and old.folder:
+        folder = comparison.in_head(old.folder)
     if folder is None:
         raise ProjectError(f"{domain} is built in code: use Chain.from_package to have steps")
     return folder
@@ -56,41 +58,44 @@ def _folder_of(comparison: Comparison, domain: str) -> Path:
 def _bump(
     comparison: Comparison, domain: str, wishes: Wishes, overtaken: Overtaken | None
 ) -> list[str]:
-    project, old, advice = comparison.project, comparison.shipped[domain], list[str]()
+    project, old, advice = comparison.project, comparison.shipped.get(domain), list[str]()
     (new,) = comparison.head.require(domain)
-    version = old.current
-    if old.live is None or new.floor > version:
+    if old and (old.live is None or new.floor > old.current):
         name = comparison.base.name
         raise ProjectError(f"{domain} does not follow on from {name}: run `portside check`")
-    is_stale = False
-    if new.current < version:
+    if old and new.current < old.current:
         _bring_back_steps(old, new)
-        advice.append(
-            f"Version {version} has shipped, so its steps are back, and this one follows."
-        )
-        is_stale = True
-    if new.current > version + 1:
-        freeze(new.path(f"v{version}"), old.live, old.live_path)
-        _lock(project, domain, version, is_final=False)
-        return ["This branch has several steps. To draft the last again, pass its --base."]
-    exported = exported_schemas(project).get(domain)
-    if exported is not None:
-        if overtaken and not overtaken.is_merging:
-            name = comparison.base.name
-            raise ProjectError(
-                f"{name} has another step, and the app's schema on this branch lacks its change: "
-                f"merge or rebase on {name}, then run `portside bump {domain}`"
-            )
-        is_stale |= _take_over(exported, old, new)
-    if is_stale:
+        advice.append(f"Version {old.current} has shipped, so its steps are back before this one.")
         (new,) = take_snapshot(project).require(domain)
-    if wishes.label is not None and new.current > version:
-        new = _without_last_label(old, new)
-    if overtaken and overtaken.files:
-        wishes = _carry_over(overtaken, old, new, wishes)
-        advice.append(f"Your step has moved from v{overtaken.version} to v{version}.")
-    step = NewStep(project, new, version, old.live, wishes)
-    advice += step.write(old.live_path if old.folder else None)
+    exported = exported_schemas(project).get(domain)
+    if exported is not None and overtaken and not overtaken.is_merging:
+        name = comparison.base.name
+        raise ProjectError(
+            f"{name} has another step, and the app's schema on this branch lacks its change: "
+            f"merge or rebase on {name}, then run `portside bump {domain}`"
+        )
+    if exported is not None and _is_to_be_taken_over(exported, old, new):
+        write_json(new.live_path, exported)
+        (new,) = take_snapshot(project).require(domain)
+
+    if old and old.live and new.current <= old.current + 1:
+        if wishes.label is not None and new.current > old.current:
+            new = _without_last_label(old, new)
+        if overtaken and overtaken.files:
+            wishes = _carry_over(overtaken, old, new, wishes)
+            advice.append(f"Your step has moved from v{overtaken.version} to v{old.current}.")
+        version, shipped, file = old.current, old.live, old.folder and old.live_path
+    else:  # The step starts from a version that has not shipped either.
+        assert new.chain is not None
+        if old and old.live:
+            freeze(new.path(f"v{old.current}"), old.live, old.folder and old.live_path)
+        version = new.current - 1
+        shipped, file = new.chain.schema_of(version), new.path(f"v{version}/{LIVE}")
+        advice.append(
+            f"This is the step from version {version}. For a further one, use --base HEAD."
+        )
+    step = NewStep(project, new, version, shipped, wishes)
+    advice += step.write(file)
     state = _lock(project, domain, version, is_final=step.is_final)
     if exported is not None and (changes := drift(state, exported)):
         advice.append(
@@ -107,15 +112,11 @@ def _bring_back_steps(old: DomainState, new: DomainState) -> None:
     new.source.write_bytes(with_labels_of(new.source.read_bytes(), old.source.read_bytes()))
 
 
-def _take_over(source: Any, old: DomainState, new: DomainState) -> bool:
-    """Make the app's schema the live one. True if that changed the file."""
-    if not drift(new, source):
-        return False
-    is_edited_here = new.current == old.current and new.files[LIVE] != old.files[LIVE]
-    if is_edited_here and not drift(old, source):
+def _is_to_be_taken_over(exported: Any, old: DomainState | None, new: DomainState) -> bool:
+    is_edited_here = old and new.current == old.current and new.files[LIVE] != old.files[LIVE]
+    if old and is_edited_here and not drift(old, exported):
         return False  # The author has edited the live schema first, and the app is yet to follow.
-    write_json(new.live_path, source)
-    return True
+    return bool(drift(new, exported))
 
 
 def _without_last_label(old: DomainState, new: DomainState) -> DomainState:

@@ -15,6 +15,7 @@ from ..state.files import write_bytes, write_json
 def freeze(folder: Path, schema: Schema, file: Path | None = None) -> Path:
     """`file` is where the schema was read from. Its layout is kept, so git sees a plain copy."""
     path, source = folder / SCHEMA_NAMES[schema.jtd], frozen_source(schema)
+    (folder / SCHEMA_NAMES[not schema.jtd]).unlink(missing_ok=True)
     if file is not None and source is schema.source:
         return write_bytes(path, file.read_bytes())
     return write_json(path, source)

@@ -50,7 +50,11 @@ def make_room(base: Base, shipped: DomainState, folder: Path) -> Overtaken | Non
         found = Overtaken(sides.theirs, sides.mine is not None, first)
         port = f"v{first}/port.py"
         if max(their_steps) + 1 in _steps(working) and working.get(port) == theirs.get(port):
-            return found  # An earlier bump has moved it.
+            # An earlier bump has moved it. If that was before the merge, it has joined these too.
+            for name in {"__init__.py", *SCHEMA_NAMES} & working.keys():
+                if _has_conflict(working[name]) and _steps(mine) == _steps(working):
+                    write_bytes(folder / name, mine[name])
+            return found
         if len(my_steps) > 1:
             raise ProjectError(
                 f"{base.name} has other steps from version {first}, and this branch has several. "
@@ -115,7 +119,7 @@ def _join_declarations(path: Path, *trees: Tree) -> None:
     ancestor, mine, theirs = (with_labels_of(t[path.name], trees[2][path.name]) for t in trees)
     if ancestor in (mine, theirs) or mine == theirs:
         path.write_bytes(theirs if mine == ancestor else mine)
-    elif b"\n<<<<<<<" not in path.read_bytes():
+    elif not _has_conflict(path.read_bytes()):
         path.write_bytes(with_labels_of(path.read_bytes(), theirs))
 
 
@@ -134,6 +138,10 @@ def _join_schemas(base: Base, shipped: DomainState, folder: Path, trees: tuple[T
             f"this branch and {base.name} both changed {str(error) or 'all'} of the schema: "
             f"merge {base.name}, settle that in {name}, and run `portside bump {shipped.id}`"
         ) from None
+
+
+def _has_conflict(data: bytes) -> bool:
+    return b"\n<<<<<<<" in b"\n" + data
 
 
 def _json(data: bytes) -> Any:

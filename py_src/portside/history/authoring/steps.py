@@ -8,7 +8,6 @@ from typing import Any
 
 from ... import values
 from ...errors import spell
-from ...folders import SCHEMA_NAMES
 from ...project import Project, ProjectError
 from ...project.contract import find_gaps, step_findings
 from ...schemas import Schema
@@ -86,8 +85,6 @@ class NewStep:
                 label = self._stamp.label(self._version + 1)
                 state.source.write_bytes(with_label(state.source, label))
         is_same_schema = self._admit_stamp()
-        for name in SCHEMA_NAMES:
-            (self._folder / name).unlink(missing_ok=True)
         freeze(self._folder, self._shipped, shipped_file)
 
         known = read_porter(self._port) if self._port.exists() else None
