@@ -209,6 +209,14 @@ def test_samples_of_several_versions_get_a_drafted_step_each(v0, options, stamps
     assert "title" in v0.read(f"{first}/port.py")
 
 
+def test_bump_fills_the_gaps_of_a_step_between_samples(v0):
+    infer(v0, [{"name": "a", "note": "b"}, {"version": 1, "title": "a"}])
+    assert v0.ids() == {"porter-unwritten"}
+    v0.ok("bump view --rename /name=/title --drop /note")
+    assert chain_of(v0).port({"name": "c", "note": ""}).document == {"title": "c", "version": 1}
+    assert v0.ids() == set()
+
+
 def test_samples_in_envelopes(v0):
     infer(v0, [[1], {"format": "e", "version": 1, "data": [1, "a"]}], "--envelope e")
     assert chain_of(v0).port([2]).stored == {"format": "e", "version": 1, "data": [2]}
