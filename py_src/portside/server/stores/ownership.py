@@ -32,11 +32,10 @@ def shared_folder(path: Path, like: Path) -> None:
 def file_lock(path: Path, like: Path) -> Iterator[None]:
     """A lock that everyone who may write `like` can take."""
     shared_folder(path.parent, like)
-    lock = FileLock(path)
-    with suppress(FileExistsError):
+    mode = like.stat().st_mode & 0o666
+    with suppress(OSError):  # Usually it exists. The lock reports any other problem.
         path.touch(exist_ok=False)
-        with suppress(OSError):
-            path.chmod(like.stat().st_mode & 0o666)
+        path.chmod(mode)
     give(path, like)
-    with lock:
+    with FileLock(path, mode=mode):
         yield
