@@ -9,6 +9,7 @@ from ..chain import Chain
 from ..project import Project
 from ..project.cache import cached, digest
 from ..project.node import Node
+from .additions import additions
 from .page_validator import page_validator
 from .typescript import document_types
 
@@ -60,12 +61,15 @@ def write_package(
 
 
 def _describe(chain: Chain) -> dict[str, Any]:
+    first = _unchanged_from(chain)
+    schemas = [chain.schema_of(n).draft7 for n in range(first, chain.current_version + 1)]
     definition = {
         "id": chain.id,
         "stamp": chain.stamp.to_json(),
         "floor": chain.min_supported_version,
         "current": chain.current_version,
-        "unchangedFrom": _unchanged_from(chain),
+        "unchangedFrom": first,
+        "additions": additions(schemas, first) if len(schemas) > 1 else [],
     }
     return {
         "id": chain.id,
