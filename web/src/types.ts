@@ -75,6 +75,8 @@ export interface Copy {
   tooNew: boolean;
   /** False while no storage has room for it, so that it would be lost with this page. */
   persisted: boolean;
+  /** The key of the separate draft that this original was opened as, while that is stored. */
+  openedAs?: string;
 }
 
 interface DraftBase<T, Domains> {
@@ -171,19 +173,21 @@ export interface Store<T = unknown, Domains = Record<string, unknown>> {
   /** Open a copy as a separate draft, under a key of its own. A conflict copy moves there. */
   openCopy(copy: Copy): Promise<Draft<T, Domains>>;
   /** Put a copy in the draft's place and open it. The replaced text is kept as an original. */
-  restore(copy: Copy): Promise<Draft<T, Domains>>;
+  restore(copy: Copy | { key: string; text: string }): Promise<Draft<T, Domains>>;
   discardCopy(copy: Copy): Promise<void>;
   /** Open an `invalid` draft without the values that make it so. Its original is kept. */
   salvage(draft: FailedDraft<T, Domains>): Promise<Draft<T, Domains>>;
   /** What `salvage` would report, without writing anything. */
-  previewSalvage(
-    draft: FailedDraft<T, Domains>,
-  ): Promise<{ status: "ready"; issues: Issue[] } | Failure>;
+  previewSalvage(draft: {
+    text: string | null;
+  }): Promise<{ status: "ready"; issues: Issue[] } | Failure>;
   /** Tell `onEvent` what the user chose in a dialog, and how long it had been open. */
   reportChoice(choice: string, milliseconds: number): void;
   /** When the page is idle, port the outdated drafts that lose nothing. Gives their keys. */
   upgrade(): Promise<string[]>;
   subscribe(listener: ChangeListener): () => void;
+  /** Hear at once of any tab's `clear` or `discard`, to take its drafts and copies off screen. */
+  onDelete(listener: (covers: (key: string) => boolean) => void): () => void;
 }
 
 export type Eventually<T> = T | Promise<T>;

@@ -58,7 +58,9 @@ function makeWritable<D extends Opened>(context: Context, slot: Slot, fields: D,
       context.emit("save", context.domain, { status: error.reason }, elapsed());
       const kept = slot.rejectedCopy();
       const [copy] = await toCopies(context, kept ? [kept] : []).catch(() => []);
-      const retry = () => save(document, wrapper);
+      // Once the part has opened, nothing else would stop these defaults from replacing it.
+      const retry = () =>
+        error.reason === "part-unavailable" ? Promise.reject(error) : save(document, wrapper);
       // After a sign-out, the notice must not offer this text to the next user.
       const work = slot.isOver()
         ? {}

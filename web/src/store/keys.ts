@@ -1,12 +1,12 @@
 // Which keys belong to a store.
-import { fingerprint, isReserved } from "../storage/web.js";
+import { isReserved } from "../storage/web.js";
 import type { StoreOptions } from "../types.js";
 
 const COPY_SUFFIX = /(~copy-[\w-]+)+$/;
 
 /** The key of a copy that is opened as a separate draft. Opening it again finds the same one. */
-export function separateKey(key: string, text: string): string {
-  return `${key}~copy-${fingerprint(text)}`;
+export function separateKey({ key, print }: { key: string; print: string }): string {
+  return `${key}~copy-${print}`;
 }
 
 /** A separate draft belongs to the same store as the draft that it is a copy of. */

@@ -3,7 +3,7 @@ import { inspect } from "../porting/domain.js";
 import type { ListedDraft } from "../types.js";
 import type { Context } from "./context.js";
 import { finishDeletions } from "./erase.js";
-import { draftKeyOf } from "./keys.js";
+import { draftKeyOf, separateKey } from "./keys.js";
 import { settledText } from "./settle.js";
 
 /** Guessing would treat the app's other data as drafts, and `clear` would delete it. */
@@ -19,12 +19,17 @@ export async function listKeys(context: Context, of?: string): Promise<string[]>
   if (of === undefined) requireKeys(context);
   await finishDeletions(context);
   const found = [
-    ...((await backend.storage.keys?.()) ?? [of as string]),
+    ...((await backend.storage.keys?.()) ?? (await withSeparateKeys(context, of as string))),
     ...(backend.journal?.keys() ?? []),
     ...(await copies.flaggedKeys()),
   ];
   const isWanted = (key: string) => of === undefined || draftKeyOf(key) === draftKeyOf(of);
   return [...new Set(found)].filter((key) => owns(key) && isWanted(key)).sort();
+}
+
+/** In a storage that cannot list its keys, only the originals lead to the separate drafts. */
+async function withSeparateKeys({ copies }: Context, key: string): Promise<string[]> {
+  return [key, ...(await copies.list(key)).map(separateKey)];
 }
 
 export function readAll(context: Context, keys: string[]): Promise<(string | null)[]> {

@@ -12,6 +12,9 @@ import { settledText } from "./settle.js";
 import { toCopies } from "./shown.js";
 import { createSlot } from "./slot.js";
 
+/** A copy, or any other text that the app wants in a draft's place. */
+type Source = Pick<Copy, "key" | "text"> & Partial<Copy>;
+
 export async function allCopies(context: Context, key?: string): Promise<Copy[]> {
   await finishDeletions(context);
   // The saves that closed tabs left behind may turn out to be conflict copies.
@@ -20,7 +23,7 @@ export async function allCopies(context: Context, key?: string): Promise<Copy[]>
   return copies.filter((copy) => !isDeleted(context, copy));
 }
 
-export async function discardCopy({ copies }: Context, { key, kind, text }: Copy): Promise<void> {
+export async function discardCopy({ copies }: Context, { key, kind, text }: Source): Promise<void> {
   const print = fingerprint(text);
   await copies
     .remove(key, (kept) => kept.print === print && kindOf(kept) === kind)
@@ -29,12 +32,12 @@ export async function discardCopy({ copies }: Context, { key, kind, text }: Copy
 
 /** Store the copy as a separate draft, unless that was done before. Gives the draft's key. */
 export async function separate(context: Context, copy: Copy): Promise<string> {
-  const key = separateKey(copy.key, copy.text);
+  const key = separateKey({ key: copy.key, print: fingerprint(copy.text) });
   await place(context, copy, key, (stored) => stored === null);
   return key;
 }
 
-export function restore(context: Context, copy: Copy): Promise<void> {
+export function restore(context: Context, copy: Source): Promise<void> {
   return place(context, copy, copy.key, (stored) => {
     // After a rollback, the newer release's draft must still be there when that release returns.
     if (stored && inspect(context.domain, stored, context.at).state === "too-new") {
@@ -49,7 +52,7 @@ export function restore(context: Context, copy: Copy): Promise<void> {
 
 async function place(
   context: Context,
-  copy: Copy,
+  copy: Source,
   key: string,
   shouldReplace: (stored: string | null) => boolean,
 ): Promise<void> {
@@ -67,7 +70,7 @@ async function place(
   if (copy.kind === "conflict") await discardCopy(context, copy);
 }
 
-function isDeleted({ deletions }: Context, { id = "", key }: Copy): boolean {
+function isDeleted({ deletions }: Context, { id = "", key }: Source): boolean {
   const label = toLabel(id);
   return !!label && deletions.hasEnded(key, label.signIn);
 }

@@ -27,6 +27,7 @@ export function createStore(context: Context): Store {
     upgrade: () => upgradeAll(context),
     subscribe: (listener) =>
       backend.subscribe((key) => (key === null || owns(key)) && listener(key)),
+    onDelete: context.deletions.onDelete,
     reportChoice: (status, milliseconds) =>
       context.emit("dialog", domain, { status }, milliseconds),
 

@@ -1,6 +1,7 @@
 // Port outdated drafts while the page is idle, so that a later `open` needs no Python.
 import { inspect } from "../porting/domain.js";
 import type { Context } from "./context.js";
+import { draftKeyOf } from "./keys.js";
 import { listKeys, readAll } from "./list.js";
 import { createSlot } from "./slot.js";
 
@@ -10,11 +11,10 @@ export async function upgradeAll(context: Context): Promise<string[]> {
   await whenIdle();
   copies.maintain();
   if (savesData()) return [];
-  const signIns = (await listKeys(context)).map((key) => deletions.signIn(key));
-  const texts = await readAll(
-    context,
-    signIns.map(({ key }) => key),
-  );
+  // A separate draft stays outdated until the user opens it, which is how the notice knows of it.
+  const keys = (await listKeys(context)).filter((key) => draftKeyOf(key) === key);
+  const signIns = keys.map((key) => deletions.signIn(key));
+  const texts = await readAll(context, keys);
   const upgraded = await Promise.all(
     signIns.map(async (signIn, index) => {
       const text = texts[index];

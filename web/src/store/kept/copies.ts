@@ -4,10 +4,11 @@ import { isTimeout } from "../../storage/idb.js";
 import { isAlive, thisTab } from "../../storage/tabs.js";
 import { fingerprint, succeeds } from "../../storage/web.js";
 import type { Reason } from "../../types.js";
+import { separateKey } from "../keys.js";
 import type { Deletions, SignIn } from "./deletions.js";
 import { createFlags, storeOwedFlags } from "./flags.js";
 import { kindOf, type Label, toName } from "./labels.js";
-import { duplicates, expired, identityOf, MAX_AGE } from "./retention.js";
+import { duplicates, expired, identityOf } from "./retention.js";
 import { hold, type Kept, survey } from "./shelves.js";
 
 /** Tidying waits this long, so that it runs once for a burst of writes and delays none of them. */
@@ -62,18 +63,15 @@ export function createCopies(
     return true;
   }
 
-  /** Says which drafts are stored, for the copies whose life depends on that. */
+  /** Says which drafts are stored. It looks only if some of the copies could expire at all. */
   async function draftsOf(copies: Kept[]): Promise<(key: string) => boolean> {
-    const unique = copies.filter(({ losses }) => losses.length);
-    if (unique.length && storage.keys) {
-      const stored = new Set(await storage.keys());
-      return (key) => stored.has(key);
+    const atRisk = expired(copies, () => false, Date.now()).length ? copies : [];
+    const asked = new Set(atRisk.flatMap((copy) => [copy.key, separateKey(copy)]));
+    const stored = new Set(asked.size ? await storage.keys?.() : []);
+    for (const key of storage.keys ? [] : asked) {
+      if ((await storage.getItem(key)) !== null) stored.add(key);
     }
-    const gone = new Set<string>();
-    for (const { key, savedAt } of unique) {
-      if (Date.now() - savedAt >= MAX_AGE && (await storage.getItem(key)) === null) gone.add(key);
-    }
-    return (key) => !gone.has(key);
+    return (key) => stored.has(key);
   }
 
   /** Delete what may go, move the rest to the best shelf, and give it, the newest first. */

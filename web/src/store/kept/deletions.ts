@@ -43,6 +43,7 @@ const seen = new Map<string, Mark>();
 const made = new Map<string, { covers(key: string): boolean; stage?: Stage; isNoted?: boolean }>();
 const finished = new Set<string>();
 const printSets = new WeakMap<string[], Set<string>>();
+const listeners = new Set<(mark: Mark) => void>();
 let latest = 0;
 let isListening = false;
 
@@ -64,10 +65,17 @@ function toWord(mark: Mark, subject: string): string {
 function remember(list: string | null): Mark[] {
   const marks = words(list).flatMap((word) => toMark(word) ?? []);
   for (const mark of marks) {
-    if (!made.has(mark.id)) seen.set(mark.id, mark);
-    latest = Math.max(latest, mark.number);
+    if (!made.has(mark.id)) learn(mark);
   }
   return marks;
+}
+
+function learn(mark: Mark): void {
+  // A mark without a pattern comes again once its tab has listed the keys.
+  const isNews = !seen.has(mark.id) || seen.get(mark.id)?.prints?.length !== mark.prints?.length;
+  seen.set(mark.id, mark);
+  latest = Math.max(latest, mark.number);
+  for (const listener of isNews ? listeners : []) listener(mark);
 }
 
 const lastRead = new Map<string, { list: string; marks: Mark[] }>();
@@ -167,12 +175,19 @@ export function createDeletions({ marks: place, scope }: Backend, domain: string
     mark(what: Partial<Mark>, matches: (key: string) => boolean, stage: Stage): Mark {
       read(place);
       // The time keeps the numbers rising even if the earlier marks have been wiped.
-      latest = Math.max(Date.now(), latest + 1);
-      const mark = { ...what, id: randomId(), number: latest, scope };
-      seen.set(mark.id, mark);
+      const mark = { ...what, id: randomId(), number: Math.max(Date.now(), latest + 1), scope };
       made.set(mark.id, { covers: matches });
+      learn(mark);
       update(mark, stage);
       return mark;
+    },
+
+    onDelete(listener: (covers: (key: string) => boolean) => void): () => void {
+      read(place); // The marks that are there already are no news.
+      // The listener runs apart from our work, so that one which throws cannot stop a sign-out.
+      const relay = (mark: Mark) => queueMicrotask(() => listener((key) => covers(mark, key)));
+      listeners.add(relay);
+      return () => listeners.delete(relay);
     },
 
     /** For a stored save or copy, which any tab may have made. */

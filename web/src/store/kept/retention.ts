@@ -1,4 +1,5 @@
 // When a kept copy may go. The only copy of an edit or of a lost value never does by itself.
+import { separateKey } from "../keys.js";
 import { kindOf, type Label } from "./labels.js";
 
 export const MAX_AGE = 30 * 24 * 3600 * 1000;
@@ -43,10 +44,11 @@ export function expired<T extends Label>(
   const spare = copies
     .filter((copy) => kindOf(copy) === "original")
     .sort((left, right) => left.savedAt - right.savedAt || (left.print < right.print ? -1 : 1))
-    .filter(({ key, losses }) => {
+    .filter((copy) => {
       const before = held.size;
-      for (const loss of losses) held.add(`${loss} ${key}`);
-      return held.size === before || !hasDraft(key);
+      for (const loss of copy.losses) held.add(`${loss} ${copy.key}`);
+      // An original that is open as a separate draft is what leads the user back to that draft.
+      return (held.size === before || !hasDraft(copy.key)) && !hasDraft(separateKey(copy));
     });
   let total = 0;
   return spare.reverse().filter(({ savedAt, size }) => {
