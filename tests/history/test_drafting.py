@@ -28,6 +28,10 @@ def mapped(value):
     return {"type": "object", "additionalProperties": value}
 
 
+def record(value):
+    return {"type": "object", "patternProperties": {"^(.*)$": value}}
+
+
 def nullable(rules):
     return {"anyOf": [rules, {"type": "null"}]}
 
@@ -289,6 +293,27 @@ def test_a_rename_in_an_open_object_is_asked_about_although_nothing_breaks():
             "--rename /tag=/tags --rename /tags/a=/tags/A",
             {"tag": "a"},
             {"tags": ["A"]},
+        ),
+        (
+            closed(at=nullable(closed(x=NUMBER))),
+            optional(x=NUMBER),
+            "--rename /at/x=/x",
+            {"at": {"x": 1}},
+            {"x": 1},
+        ),
+        (
+            closed(s=union(a={"r": NUMBER}, b={"r": FLAG})),
+            closed(s=union(a={}, b={}), r=STRING),
+            "--rename /s/r=/r",
+            {"s": {"kind": "b", "r": True}},
+            {"s": {"kind": "b"}, "r": "true"},
+        ),
+        (
+            record(closed(a=FLAG)),
+            record(closed(b=FLAG)),
+            "--rename /*/a=/*/b",
+            {"k": {"a": True}, "two\nlines": 1},
+            {"k": {"b": True}, "two\nlines": 1},
         ),
         (nullable(STRING), nullable(listed(STRING)), "", "x", ["x"]),
         (nullable(STRING), nullable(listed(STRING)), "", None, None),

@@ -142,7 +142,10 @@ class Gap(Edit):
 
 @dataclass
 class Inside(Edit):
-    """The edits of something that the value holds. They are written by `source.py`."""
+    """The edits of something that the value holds. They are written by `source.py`.
+
+    Its `when` tests the key of a map's entry, and not the value.
+    """
 
     step: str | int | Every | None
     """None stands for the value itself."""

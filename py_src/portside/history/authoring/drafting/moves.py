@@ -85,7 +85,7 @@ def _applies(answer: Answer, old: Variant, new: Variant) -> bool:
     is_further_in = source[0] == target[0] and source[1:] and target[1:]
     if is_further_in or source == target or (answer.is_anywhere and _fields_at(new, source)):
         return False
-    return len(_fields_at(old, source)) == 1 and bool(_fields_at(new, target))
+    return bool(_fields_at(old, source) and _fields_at(new, target))
 
 
 def _is_free(answer: Answer, old: Variant) -> bool:
@@ -101,13 +101,14 @@ def _is_free(answer: Answer, old: Variant) -> bool:
 
 
 def is_emptied(shape: Shape, *, or_open: bool = False) -> bool:
-    """Whether it is an object that moves have left without a value."""
+    """Whether it is an object, or null, that moves have left without a value."""
     return shape.origin is not shape and all(
         variant.kind == "object"
         and (not variant.others.variants or (or_open and variant.others.is_anything))
         and not variant.patterns
         and all(not inner.variants or is_emptied(inner) for inner in variant.fields.values())
         for variant in shape.variants
+        if variant.kind != "null"
     )
 
 
@@ -119,9 +120,16 @@ def _doubts(holder: Variant, path: Tokens) -> Iterator[tuple[bool, bool]]:
         variants = [v for one in objects if name in one.fields for v in one.fields[name].variants]
 
 
+def _any_of(shapes: list[Shape]) -> Shape:
+    """A value that leaves a union may come from any of its variants."""
+    first, *others = shapes
+    more = [v for shape in others if not shape.is_same(first) for v in shape.variants]
+    return first.derive([*first.variants, *more]) if more else first
+
+
 def _move(answer: Answer, old: Variant, new: Variant, edits: list[Edit]) -> Variant:
     source, target = answer.path, answer.target
-    (shape,), doubts = _fields_at(old, source), list(_doubts(old, source))
+    shape, doubts = _any_of(_fields_at(old, source)), list(_doubts(old, source))
     is_always = not any(map(any, doubts))
     # A parent that the new schema requires is made even if there is nothing to move into it.
     needs_parent = target[1:] and target[0] in new.required - old.required

@@ -12,9 +12,10 @@ from ...state.variants import Variant
 from .answers import EVERY, Option
 from .edits import Assign, Drop, DropOthers, Edit, ForField, Gap, Inside, Move
 from .moves import has_field, is_emptied, plan_moves, with_object, without_field
-from .site import Site, spelled, typed
+from .site import MOST_SUGGESTIONS, Site, spelled, typed
 
-_MOST_SUGGESTIONS = 5
+_ON_ONE_LINE = r're.fullmatch(r"[^\n\r\u2028\u2029]*", {})'.format
+_KEY_TESTS = {".*": None, "^.*$": _ON_ONE_LINE, "^(.*)$": _ON_ONE_LINE}
 
 
 def object_edits(site: Site, old: Variant, new: Variant) -> list[Edit]:
@@ -65,7 +66,7 @@ def _ask_what_became_of(site: Site, heirs: list[str]) -> Gap:
     rename, drop = Option("--rename", f"{site.pointer}="), Option("--drop", site.pointer)
     suggestions = [
         (f"Is it now {shorten(heir, 200)}?", replace(rename, text=rename.text + heir))
-        for heir in heirs[:_MOST_SUGGESTIONS]
+        for heir in heirs[:MOST_SUGGESTIONS]
         if heir.count(f"/{EVERY}") == site.pointer.count(f"/{EVERY}")
     ]
     example = typed(suggestions[0][1]) if len(suggestions) == 1 else typed(rename, "/NEW")
@@ -140,10 +141,22 @@ def _undeclared(site: Site, old: Variant, new: Variant) -> Iterator[Edit]:
         )
     elif len(found) == 1:
         yield Inside(Every.KEY, child.plan(*found[0]), skipped=known)
+    elif _is_record(old, new):
+        plan = child.plan(*found[0])
+        yield Inside(Every.KEY, plan, skipped=known, when=_KEY_TESTS[next(iter(old.patterns))])
     elif any(change.breaks for pair in found for change in shape_diff(*pair)):
         yield Gap(f"The fields of {site} that match a pattern have stricter rules.")
     if not old.names.is_same(new.names) and not keeps_names(old, new):
         yield Gap(f"The keys of {site} have stricter rules.")
+
+
+def _is_record(old: Variant, new: Variant) -> bool:
+    """Whether both are maps that are spelled with one pattern for every key, as TypeBox does."""
+    patterns = old.patterns.keys()
+    is_one = (
+        len(patterns) == 1 and patterns == new.patterns.keys() and patterns <= _KEY_TESTS.keys()
+    )
+    return is_one and old.others.is_same(new.others)
 
 
 def _doubt_conditions(site: Site, new: Variant, edits: list[Edit]) -> None:

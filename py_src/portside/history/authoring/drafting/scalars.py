@@ -16,9 +16,8 @@ from ...state.variants import Variant, have_common, kind_of, member_key, tighten
 from .answers import Option
 from .code import is_one_of, literal
 from .edits import Assign, Branch, Convert, Edit, Gap
-from .site import Site, spelled, typed
+from .site import MOST_SUGGESTIONS, Site, spelled, typed
 
-_MOST_SUGGESTIONS = 5
 _ONLY_DIGITS = re.compile(r"\^(-\?)?(?:\\d|\[0-9\])(?:\+|\{[1-9][0-9]*(?:,[0-9]*)?\})\$")
 _WHOLE = r"-?(0|[1-9][0-9]{0,14})"
 _BREAKS = {
@@ -105,7 +104,7 @@ def ask_new_value(site: Site, member: Any, fresh: list[Any]) -> Edit:
             f"Is it now called {spelled(value)}?",
             Option("--rename", start + pointers.join([token_of(value)])),
         )
-        for value in fresh[:_MOST_SUGGESTIONS]
+        for value in fresh[:MOST_SUGGESTIONS]
     ]
     return gap
 

@@ -12,6 +12,8 @@ from ...state.shapes import Shape
 from .answers import Answer, Answers, Flag, Option, inside
 from .edits import Edit, Gap, Plan
 
+MOST_SUGGESTIONS = 5
+
 
 @dataclass
 class Notes:

@@ -161,7 +161,7 @@ class _Writer:
             start = f"{len(edit.skipped)}, " if edit.skipped else ""
             head = f"{key} in range({start}len({holder}))" if is_list else f"{key} in {holder}"
             value = f"{holder}[{key}]"
-        elif edit.plan in self._indexed or edit.skipped:
+        elif edit.plan in self._indexed or edit.skipped or edit.when:
             head = f"{key}, {item} in {f'enumerate({holder})' if is_list else f'{holder}.items()'}"
             value = item
         else:
@@ -169,6 +169,7 @@ class _Writer:
         entry = place.entry(value, key if is_list else f"_token({key})")
         body = self.call_or_inline(edit.plan, entry, (*loops, item), level + 1)
         tests = [is_one_of(key, edit.skipped, negated=True)] if edit.skipped and not is_list else []
+        tests += [edit.when(key)] if edit.when else []
         return [f"for {head}:", *indented(only_if(tests, body))]
 
 
