@@ -107,6 +107,8 @@ export interface Writable<T> {
   setAside(document: T, wrapper?: unknown): Promise<Copy | undefined>;
   /** Whether `clear` or `discard` has deleted the draft since it was opened. It then cannot be saved. */
   isDeleted(): boolean;
+  /** Whether the stored text is no longer the one that this draft last read or wrote. */
+  isStale(): Promise<boolean>;
   /** The next save that works takes this away. */
   failedSave?: FailedSave;
   /** Call the listener when a field of the draft changes. Returns a function that stops it. */
@@ -157,6 +159,8 @@ export interface ListedDraft {
 /** A change of a draft made outside this tab. `key` is null if all of storage was cleared. */
 export type ChangeListener = (key: string | null) => void;
 
+export type DeleteListener = (covers: (key: string) => boolean, by: "clear" | "discard") => void;
+
 export interface Store<T = unknown, Domains = Record<string, unknown>> {
   /** Never rejects for a key that belongs to the store: every failure is a status. */
   open(key: string): Promise<Draft<T, Domains>>;
@@ -187,7 +191,9 @@ export interface Store<T = unknown, Domains = Record<string, unknown>> {
   upgrade(): Promise<string[]>;
   subscribe(listener: ChangeListener): () => void;
   /** Hear at once of any tab's `clear` or `discard`, to take its drafts and copies off screen. */
-  onDelete(listener: (covers: (key: string) => boolean) => void): () => void;
+  onDelete(listener: DeleteListener): () => void;
+  /** The store's option of this name, with which adapters compare two documents. */
+  readonly replacer?: Transform;
 }
 
 export type Eventually<T> = T | Promise<T>;

@@ -77,6 +77,7 @@ function makeWritable<D extends Opened>(context: Context, slot: Slot, fields: D,
     save,
     remove: () => slot.replace(null),
     isDeleted: slot.isOver,
+    isStale: slot.isStale,
     async setAside(document, wrapper) {
       const text = attempt(() => writer.toText(document, wrapper)) ?? rawText(document) ?? "null";
       const kept = await slot.setAside(text);

@@ -167,6 +167,12 @@ export function createSlot(
     isOver,
     rejectedCopy: () => rejected?.copy,
 
+    isStale: () =>
+      inTurn(key, async () => {
+        await finishLeftSaves(context, key);
+        return (await backend.storage.getItem(key)) !== stored;
+      }),
+
     save(text: string): Promise<void> {
       // Drop this save: the user has signed out, and a kept copy would be offered to the next user.
       if (isOver()) return Promise.reject(signedOut(key));

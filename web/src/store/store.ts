@@ -28,6 +28,7 @@ export function createStore(context: Context): Store {
     subscribe: (listener) =>
       backend.subscribe((key) => (key === null || owns(key)) && listener(key)),
     onDelete: context.deletions.onDelete,
+    replacer: context.replacer,
     reportChoice: (status, milliseconds) =>
       context.emit("dialog", domain, { status }, milliseconds),
 

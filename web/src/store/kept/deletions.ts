@@ -4,6 +4,7 @@
 // written, kept or shown, even if a new draft has the same key by now.
 import type { Backend } from "../../storage/backend.js";
 import { attempt, fingerprint, RESERVED, randomId, type WebStorage } from "../../storage/web.js";
+import type { DeleteListener } from "../../types.js";
 import { draftKeyOf } from "../keys.js";
 
 export interface Mark {
@@ -182,10 +183,13 @@ export function createDeletions({ marks: place, scope }: Backend, domain: string
       return mark;
     },
 
-    onDelete(listener: (covers: (key: string) => boolean) => void): () => void {
+    onDelete(listener: DeleteListener): () => void {
       read(place); // The marks that are there already are no news.
       // The listener runs apart from our work, so that one which throws cannot stop a sign-out.
-      const relay = (mark: Mark) => queueMicrotask(() => listener((key) => covers(mark, key)));
+      const relay = (mark: Mark) => {
+        const by = mark.pattern || mark.domain ? "clear" : "discard";
+        queueMicrotask(() => listener((key) => covers(mark, key), by));
+      };
       listeners.add(relay);
       return () => listeners.delete(relay);
     },
