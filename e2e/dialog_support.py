@@ -8,7 +8,8 @@ import pytest
 from e2e.harness import Site, visit, write_project
 
 AXE = Path(__file__).parent.parent / "web" / "node_modules" / "axe-core" / "axe.min.js"
-_OBJECT = {"type": "object", "properties": {"title": {"type": "string"}}}
+_TASKS = {"items": {"type": "object", "required": ["text"]}}
+_OBJECT = {"type": "object", "properties": {"title": {"type": "string"}, "tasks": _TASKS}}
 _FILES = {
     "note/__init__.py": """
         from portside import Chain, Field
@@ -80,6 +81,8 @@ def open_tab(context, url):
         window.store = portside.createStore({ domain: "note", keys: /^note/ });
         window.cleanups = [];
         window.violations = [];
+        window.reported = [];
+        portside.onEvent(({ type, status }) => type === "dialog" && reported.push(status));
         addEventListener("securitypolicyviolation", (e) => violations.push(e.violatedDirective));
     }""")
     return page
@@ -93,6 +96,7 @@ def page(tab):
 
 def _reset(page):
     page.evaluate("cleanups.splice(0).forEach((cleanup) => cleanup()), store.clear()")
+    page.evaluate("reported.length = 0")
     page.emulate_media(color_scheme="light")
     page.set_viewport_size({"width": 1280, "height": 720})
     assert page.evaluate("violations.splice(0)") == []
@@ -145,6 +149,45 @@ def notify(page, key, text=None, options="{}"):
     return page.locator("portside-notice").get_by_role("status")
 
 
+def browse(page, key=None):
+    """Show the copies of a draft, or of the store."""
+    page.evaluate(
+        """(key) => {
+            const closer = new AbortController();
+            cleanups.push(() => closer.abort());
+            const options = { signal: closer.signal, title: (stored) => stored.title };
+            window.browsing = dialog.showCopies(store, key ?? undefined, options);
+        }""",
+        key,
+    )
+    return copies_dialog(page)
+
+
+def copies_dialog(page):
+    return page.get_by_role("dialog", name="Copies of")
+
+
+def set_aside(page, key, *documents):
+    """Give a draft these conflict copies."""
+    page.evaluate(
+        """async ([key, documents]) => {
+            const draft = await store.open(key);
+            for (const document of documents) await draft.setAside(document);
+        }""",
+        [key, list(documents)],
+    )
+
+
+def fill_storage(page):
+    """Removing `note-fill1` makes room again."""
+    page.evaluate("""() => {
+        for (let size = 2 ** 23, n = 0; size >= 1; size /= 2) {
+            try { localStorage.setItem(`note-fill${n++}`, "x".repeat(size)); } catch {}
+        }
+        try { for (;;) localStorage["note-fill1"] += "x"; } catch {}
+    }""")
+
+
 def leave_conflict(page, key, title):
     """Another tab loses a save to a current draft, and closes."""
     other = open_tab(page.context, page.url)
@@ -169,6 +212,17 @@ def leave_conflict(page, key, title):
 
 def press(scope, name):
     scope.get_by_role("button", name=name, exact=True).click()
+
+
+def discard(scope):
+    press(scope, "Discard")
+    press(scope, "Discard permanently")
+
+
+def downloaded(scope):
+    with scope.page.expect_download() as download:
+        press(scope, "Download a copy")
+    return json.loads(download.value.path().read_bytes())
 
 
 def buttons(scope):

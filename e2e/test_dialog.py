@@ -2,6 +2,7 @@
 
 import json
 import re
+import threading
 
 import pytest
 from playwright.sync_api import expect
@@ -12,6 +13,7 @@ from e2e.dialog_support import (
     assert_accessible,
     buttons,
     dialog_bundle,
+    discard,
     leave_conflict,
     note,
     open_tab,
@@ -27,11 +29,6 @@ tab, page = dialog_support.tab, dialog_support.page
 
 def choices(page):
     return [outcome["choice"] for outcome in outcomes(page)]
-
-
-def discard(scope):
-    press(scope, "Discard")
-    press(scope, "Discard permanently")
 
 
 @pytest.mark.parametrize(
@@ -229,6 +226,76 @@ def test_one_retry_opens_every_draft_that_lacked_the_runtime(context, serve, bun
     press(entry, "Retry")
     found = [(outcome["choice"], outcome["draft"]["title"]) for outcome in outcomes(page)]
     assert found == [("reopened", "A"), ("reopened", "B")]
+
+
+def test_a_retry_that_was_not_waited_for_is_in_the_outcome(context, serve, bundle_of):
+    site = serve({"/porters": dialog_bundle(bundle_of)})
+    page = open_tab(context, site.url)
+    mounts, site.mounts = site.mounts, {}
+    dialog = recover(page, {"note": note(title="A")})
+    expect(dialog).to_contain_text("It needs an update")
+    released = threading.Event()
+    site.mounts, site.intercept = mounts, lambda *_: not released.wait(60)
+    press(dialog, "Retry")
+    press(dialog, "Not now")
+    expect(dialog).to_have_count(0)
+    released.set()
+    [outcome] = outcomes(page)
+    assert (outcome["choice"], outcome["draft"]["title"]) == ("reopened", "A")
+    assert json.loads(stored(page, "note"))["version"] == 2
+
+
+def test_offline_a_damaged_draft_is_not_said_to_need_an_update(context, serve, bundle_of):
+    site = serve({"/porters": dialog_bundle(bundle_of)})
+    page = open_tab(context, site.url)
+    site.mounts = {}
+    dialog = recover(page, {"note-a": FAILING["invalid"], "note-b": note(2, title=5)})
+    expect(dialog.get_by_text("the tools to find out why did not load")).to_have_count(2)
+    assert "update" not in dialog.inner_text()
+    assert_accessible(page)
+
+
+def test_asking_twice_for_one_draft_shows_one_dialog(page):
+    recover(page, {"note": FAILING["too-old"]})
+    dialog = recover(page, {"note": None})
+    press(dialog, "Not now")
+    assert choices(page) == ["kept"]
+    expect(dialog).to_have_count(0)
+    expect(recover(page, {"note": None})).to_be_visible()
+
+
+def test_a_second_asking_is_shown_if_the_app_withdraws_the_first(page):
+    recover(page, {"note": FAILING["too-old"]})
+    dialog = recover(page, {"note": None})
+    page.evaluate("cleanups.shift()()")
+    discard(dialog)
+    assert choices(page) == ["discarded"]
+
+
+def test_a_sign_out_closes_the_dialog_and_those_that_wait(page):
+    recover(page, {"note-a": FAILING["too-old"]})
+    dialog = recover(page, {"note-b": FAILING["too-new"]})
+    expect(dialog).to_contain_text("note-a")
+    page.evaluate("store.clear()")
+    assert choices(page) == ["discarded"]
+    expect(dialog).to_have_count(0)
+    assert page.evaluate("reported") == []
+
+
+def test_every_choice_is_reported(page):
+    drafts = {f"note-{status}": FAILING[status] for status in ("porter-failed", "too-old")}
+    dialog = recover(page, drafts)
+    entry = dialog.get_by_role("group", name="note-porter-failed")
+    press(entry, "Retry")
+    expect(entry.get_by_role("alert")).to_contain_text("still")
+    press(entry, "Download a copy")
+    discard(entry)
+    expect(entry.get_by_role("status")).to_have_text("Discarded.")
+    press(dialog, "Not now")
+    outcomes(page)
+    press(recover(page, {"note": FAILING["too-new"]}, "{ reload() {} }"), "Reload")
+    outcomes(page)
+    assert page.evaluate("reported") == ["failed", "downloaded", "discarded", "kept", "reload"]
 
 
 def test_blocked_storage_offers_only_retry(page):

@@ -11,12 +11,15 @@ from e2e.dialog_support import (
     assert_accessible,
     buttons,
     dialog_bundle,
+    fill_storage,
     leave_conflict,
     note,
     notify,
     outcomes,
+    plant,
     press,
     recover,
+    set_aside,
 )
 
 LOSSY = note(title="Storm watch", report=[["warning", "colour-defaulted"]], widget="{}")
@@ -112,16 +115,8 @@ def test_issues_are_not_acknowledged_while_some_are_scrolled_away(page):
 
 
 def test_a_write_back_that_found_no_room_is_reported_until_a_save_lands(page):
-    page.evaluate(
-        """(text) => {
-            localStorage.setItem("note", text);
-            for (let size = 2 ** 23, n = 0; size >= 1; size /= 2) {
-                try { localStorage.setItem(`note-fill${n++}`, "x".repeat(size)); } catch {}
-            }
-            try { for (;;) localStorage["note-fill1"] += "x"; } catch {}
-        }""",
-        '{"version":1,"size":1e9}',  # Python spells the number longer.
-    )
+    plant(page, "note", '{"version":1,"size":1e9}')  # Python spells the number longer.
+    fill_storage(page)
     notice = notify(page, "note")
     expect(notice).to_contain_text("The update is not saved yet")
     assert_accessible(page)
@@ -143,6 +138,69 @@ def test_the_notice_leads_to_conflict_copies(page, app_listens):
         assert page.evaluate("given") == "Lost"
     else:
         expect(notice).to_contain_text("You will find it with your other drafts")
+
+
+def test_an_edit_of_this_tab_is_not_said_to_be_a_closed_tabs(page):
+    set_aside(page, "note", {"title": "Mine"})
+    notice = notify(page, "note")
+    expect(notice).to_contain_text("Edits that were not saved")
+    expect(notice).not_to_contain_text("tab")
+
+
+def test_the_count_of_places_survives_a_reload(page):
+    plant(page, "note", note(report=[["warning", "resized"]] * 60))
+    page.evaluate("store.open('note').then(() => {})")
+    notice = notify(page, "note", options="{ issues: { resized: (_, n) => `${n} tiles` } }")
+    assert page.evaluate("draft.issues.length") == 50
+    expect(notice).to_contain_text("60 tiles 60 places")
+
+
+def test_a_rounded_number_gets_plain_words(page):
+    issue = "{ severity: 'warning', code: 'number-rounded' }"
+    summary = page.evaluate(f"dialog.describeIssues([{issue}])[0]")
+    assert summary["affected"] == "A very long number was rounded"
+
+
+def test_a_replaced_draft_neither_flickers_nor_repeats_what_was_dismissed(page):
+    replace = """async () => {
+        const next = await store.open("note");
+        cleanups.pop()();
+        cleanups.push(dialog.showIssues(next));
+    }"""
+    notice = notify(page, "note", LOSSY)
+    item = notice.get_by_role("listitem").element_handle()
+    page.clock.run_for(1000)  # The issue has been seen, so the next open does not report it.
+    set_aside(page, "note", {"title": "First"})
+    page.evaluate(replace)
+    expect(notice.get_by_role("listitem")).to_have_count(2)
+    assert item.evaluate("(node) => node.isConnected")
+    press(notice, "Dismiss")
+    page.evaluate(replace)
+    expect(notice).to_have_count(0)
+    set_aside(page, "note", {"title": "Second"})
+    page.evaluate(replace)
+    expect(notice).to_contain_text("2 sets of edits")
+
+
+def test_on_a_phone_it_leaves_half_the_screen_and_never_hides_the_focus(page):
+    page.set_viewport_size({"width": 360, "height": 640})
+    page.evaluate("""() => {
+        const form = document.querySelector("main").appendChild(document.createElement("form"));
+        cleanups.push(() => form.remove());
+        for (let n = 0; n < 30; n++) {
+            form.appendChild(document.createElement("input")).style.display = "block";
+        }
+        form[0].focus();
+    }""")
+    notice = notify(page, "note", note(report=[["warning", f"code-{n}"] for n in range(9)]))
+    assert notice.bounding_box()["height"] < 320
+    for key in ["Tab"] * 29 + ["Shift+Tab"] * 29:
+        page.keyboard.press(key)
+        assert page.evaluate("""async () => {
+            await new Promise(requestAnimationFrame);
+            const { x, y, width, height } = document.activeElement.getBoundingClientRect();
+            return document.elementFromPoint(x + width / 2, y + height / 2).matches(":focus");
+        }""")
 
 
 def test_titles_keys_and_codes_stay_text(page):
@@ -206,4 +264,5 @@ def test_importing_it_on_a_server_does_no_harm(bundle_of):
     script = f"console.log(Object.keys(await import('{url}')).join())"
     command = ["node", "--input-type=module", "-e", script]
     done = subprocess.run(command, capture_output=True, text=True)
-    assert done.stdout == "defaultStrings,describeIssues,showIssues,showRecovery\n", done.stderr
+    names = "defaultStrings,describeIssues,showCopies,showIssues,showRecovery\n"
+    assert done.stdout == names, done.stderr

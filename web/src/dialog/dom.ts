@@ -32,6 +32,11 @@ export function foldedDetails(label: string, text: Child): HTMLDetailsElement {
   return element("details", {}, element("summary", {}, label), element("pre", {}, text));
 }
 
+/** Gives the browser a turn to paint and to handle input. */
+export function nextTask(): Promise<void> {
+  return new Promise((resolve) => setTimeout(resolve));
+}
+
 let sheet: CSSStyleSheet | undefined;
 
 /** A shadow root keeps the app's CSS out, and a constructed sheet needs no `style-src`. */

@@ -1,171 +1,231 @@
-import type { Issue, MissingDraft, ReadyDraft } from "../types.js";
-import { type Item, NoticeView } from "./notice-view.js";
-import { openConflicts } from "./offers.js";
+// Which drafts are on the page's one notice, and what its buttons do.
+import type { ReadyDraft } from "../types.js";
+import { listCopies } from "./copies.js";
+import { conflictsOf, newsOf, type OpenDraft, spell, type Topic, unsavedWork } from "./news.js";
+import { NoticeView } from "./notice-view.js";
 import { type NoticeOptions, stringsOf, titleOf } from "./options.js";
 import { showRecovery } from "./recovery.js";
-import { describeIssues } from "./words.js";
+import { unsettled } from "./settled.js";
 
-type OpenDraft<T = unknown, D = Record<string, unknown>> = ReadyDraft<T, D> | MissingDraft<T, D>;
-
-/** A draft that was given to `showIssues`, and how much of its news the user has had. */
-interface Source {
-  draft: OpenDraft;
+/** A draft that was given to `showIssues`. */
+interface Followed {
   options: NoticeOptions;
-  stop: () => void;
-  /** Each as JSON, since the store may report an equal issue again. */
-  issuesDismissed: Set<string>;
-  unsavedDismissed: boolean;
-  conflictsDismissed: boolean;
-  /** Whether a conflict copy became a draft that the app has not been told about. */
-  separateDraft: boolean;
+  stop(): void;
 }
 
-const sources = new WeakMap<object, Source>();
-/** The sources on the notice, in the order they came. */
-const shown = new Set<Source>();
+/** Milliseconds for an app that follows other tabs to settle a conflict, before it is shown. */
+const CONFLICT_DELAY = 500;
+
+const followed = new WeakMap<object, Followed>();
+/** The topics in the order they came, each with a function that stops watching its store. */
+const topics = new Map<Topic, () => void>();
+let topicCount = 0;
 let view: NoticeView | undefined;
+let isRenderDue = false;
 
 /**
- * Tell the user, in the page's one notice, about a draft's issues, a write-back that failed and
- * its conflict copies. Returns a function that takes the draft off the notice.
+ * Tell the user, in the page's one notice, about a draft's issues, failed saves, failed parts and
+ * copies. Returns a function that takes the draft off the notice.
  */
 export function showIssues<T, D>(
-  draft: OpenDraft<T, D>,
+  given: OpenDraft<T, D>,
   options: NoticeOptions<T, D> = {},
 ): () => void {
-  const source = sources.get(draft) ?? follow(draft as unknown as OpenDraft);
+  const draft = given as unknown as OpenDraft;
+  const source = followed.get(draft) ?? follow(draft);
   source.options = { ...source.options, ...(options as unknown as NoticeOptions) };
-  update(source);
+  update(draft, true);
   return source.stop;
 }
 
-function follow(draft: OpenDraft): Source {
-  const unwatch = draft.status === "ready" ? draft.watch(() => update(source)) : undefined;
-  const source: Source = {
-    draft,
+function follow(draft: OpenDraft): Followed {
+  let { failedSave } = draft;
+  const unwatch = draft.watch(() => {
+    // A draft that was opened earlier may still be the one that the user is editing.
+    const hasJustFailed = !!draft.failedSave && draft.failedSave !== failedSave;
+    const isFirstConflict = !failedSave && draft.failedSave?.error.reason === "conflict";
+    failedSave = draft.failedSave;
+    update(draft, hasJustFailed);
+    if (isFirstConflict) delayConflict(topicOf(draft));
+  });
+  const source: Followed = {
     options: {},
-    issuesDismissed: new Set(),
-    unsavedDismissed: false,
-    conflictsDismissed: false,
-    separateDraft: false,
     stop() {
-      unwatch?.();
-      if (sources.get(draft) === source) sources.delete(draft);
-      shown.delete(source);
-      render();
+      unwatch();
+      if (followed.get(draft) === source) followed.delete(draft);
+      renderSoon();
     },
   };
-  sources.set(draft, source);
+  followed.set(draft, source);
   return source;
 }
 
-function update(source: Source): void {
-  if (sources.get(source.draft) !== source) return;
-  shown.add(source);
-  render();
+/** With `takesOver`, the draft replaces any other that has its key. */
+function update(draft: OpenDraft, takesOver: boolean): void {
+  const options = followed.get(draft)?.options;
+  if (!options) return;
+  const topic = topicOf(draft) ?? startTopic(draft);
+  if (takesOver && topic.draft !== draft) {
+    if (topic.draft.isDeleted()) Object.assign(topic, blankSlate());
+    if (topic.unheard?.key === draft.key) topic.unheard = undefined;
+    topic.draft = draft;
+  }
+  if (topic.draft === draft) topic.options = options;
+  if (draft.status === "ready" && !draft.isDeleted()) {
+    for (const issue of draft.issues) topic.issues.set(spell(issue), issue);
+  }
+  renderSoon();
+}
+
+function delayConflict(topic: Topic | undefined): void {
+  if (!topic) return;
+  topic.isConflictFresh = true;
+  setTimeout(() => {
+    topic.isConflictFresh = false;
+    renderSoon();
+  }, CONFLICT_DELAY);
+}
+
+function topicOf({ store, key }: OpenDraft): Topic | undefined {
+  return [...topics.keys()].find(({ draft }) => draft.store === store && draft.key === key);
+}
+
+function blankSlate() {
+  return { issues: new Map(), dismissed: new Set(), otherLines: [], unheard: undefined };
+}
+
+function startTopic(draft: OpenDraft): Topic {
+  const topic: Topic = { id: ++topicCount, draft, options: {}, ...blankSlate() };
+  topics.set(topic, draft.store.onDelete(renderSoon));
+  void findOtherLines(topic);
+  return topic;
+}
+
+/** A separate draft that is outdated holds work from an earlier release, as after a rollback. */
+async function findOtherLines(topic: Topic): Promise<void> {
+  const { store, key } = topic.draft;
+  const listed = await store.list(key).catch(() => []);
+  topic.otherLines = listed
+    .filter(({ copyOf, state }) => copyOf === key && state === "outdated")
+    .map((separate) => separate.key);
+  renderSoon();
+}
+
+/** Waiting lets an app stop one draft and show its successor, without the notice going between. */
+function renderSoon(): void {
+  if (isRenderDue) return;
+  isRenderDue = true;
+  queueMicrotask(() => {
+    isRenderDue = false;
+    for (const [topic, unwatch] of topics) {
+      if (followed.has(topic.draft)) continue;
+      unwatch();
+      topics.delete(topic);
+    }
+    // A listener that stays would keep the page out of some browsers' back/forward cache.
+    if ([...topics.keys()].some(hasUnsavedWork)) addEventListener("beforeunload", askToStay);
+    else removeEventListener("beforeunload", askToStay);
+    render();
+  });
+}
+
+function hasUnsavedWork({ draft }: Topic): boolean {
+  const isOnlyInPage = unsettled(draft.conflicts).some(({ persisted }) => !persisted);
+  return !draft.isDeleted() && (!!unsavedWork(draft) || isOnlyInPage);
+}
+
+function askToStay(event: Event): void {
+  if ([...topics.keys()].some(hasUnsavedWork)) event.preventDefault();
 }
 
 function render(): void {
-  const byKey = new Map<string, Source[]>();
-  for (const source of shown) {
-    byKey.set(source.draft.key, [...(byKey.get(source.draft.key) ?? []), source]);
-  }
-  const reports = [...byKey.values()].map(report).filter(({ items }) => items.length);
+  const reports = [...topics.keys()]
+    .map((topic) => ({ topic, news: newsOf(topic) }))
+    .filter(({ news }) => news.length);
   const last = reports.at(-1);
   if (!last) {
     view?.remove();
     view = undefined;
-    shown.clear();
     return;
   }
-  const { options } = last.source;
+  const { options } = last.topic;
   const strings = stringsOf(options);
-  const updated = reports.filter((report) => report.updated).length;
-  const reviewable = reports.find(({ source }) => conflictsOf(source).length)?.source;
+  // A failed save must be in view, however many drafts have something to say.
+  reports.sort((a, b) => +!!b.topic.draft.failedSave - +!!a.topic.draft.failedSave);
+  const all = reports.flatMap(({ news }) => news);
+  const updated = reports.filter(({ news }) => news.some(({ issues }) => issues)).length;
+  const first = all[0]?.heading as string;
+  const reviewable = reports.find(({ topic }) => isReviewable(topic))?.topic;
+  const withCopies = reports
+    .filter(({ news }) => news.some(({ leadsToCopies }) => leadsToCopies))
+    .map(({ topic }) => topic);
   view ??= new NoticeView({ onSeen: acknowledge, onDismiss: dismiss });
   view.show(options, {
-    heading: updated ? strings.issuesHeading(updated) : strings.conflictsHeading,
-    items: reports.flatMap(({ source, items }) =>
-      reports.length > 1 ? items.map((item) => ({ ...item, draft: title(source) })) : items,
+    heading: updated && first !== strings.notSavedHeading ? strings.issuesHeading(updated) : first,
+    items: reports.flatMap(({ topic, news }) =>
+      news.map((item) => ({
+        ...item,
+        topic: topic.id,
+        draft: reports.length > 1 ? title(topic) : undefined,
+      })),
     ),
-    issues: reports.flatMap(({ issues }) => issues),
-    onReview: reviewable && (() => review(reviewable)),
+    issues: all.flatMap(({ issues = [] }) => issues),
+    link: reviewable
+      ? { label: strings.review, run: () => review(reviewable) }
+      : withCopies[0] && { label: strings.seeCopies, run: () => browse(withCopies, options) },
   });
 }
 
-/** What to say about one key, which the app may have opened more than once. */
-function report(opens: Source[]) {
-  const source = opens.at(-1) as Source;
-  const { draft, options } = source;
-  const strings = stringsOf(options);
-  const issues: Issue[] = [];
-  for (const open of opens) {
-    const known = new Set([...open.issuesDismissed, ...issues.map(spell)]);
-    for (const issue of issuesOf(open.draft)) {
-      if (!known.has(spell(issue))) issues.push(issue);
-    }
-  }
-  const items: Item[] = [];
-  const add = (severity: Item["severity"], affected: string, fallback: string): void => {
-    items.push({ severity, affected, fallback, count: 1 });
-  };
-  if (isUnsaved(draft) && !source.unsavedDismissed) {
-    add("error", strings.notPersisted, strings.notPersistedAdvice);
-  }
-  const updated = items.length + issues.length > 0;
-  const conflicts = conflictsOf(source).length;
-  if (conflicts) add("warning", strings.conflicts(conflicts), strings.conflictsAdvice);
-  if (source.separateDraft) add("info", strings.openedCopy, strings.separateDraftAdvice);
-  for (const summary of describeIssues(issues, options)) {
-    items.push({ ...summary, count: summary.issues.length });
-  }
-  return { source, items, issues, updated };
+function isReviewable({ draft, dismissed }: Topic): boolean {
+  return !draft.isDeleted() && conflictsOf(draft).some(({ id }) => !dismissed.has(id));
 }
 
-async function review(source: Source): Promise<void> {
-  const { draft, options } = source;
-  const [outcome] = await showRecovery(draft.store, [draft], options);
-  const opened = (outcome?.conflicts ?? []).flatMap(({ draft }) =>
-    draft?.status === "ready" ? [draft] : [],
-  );
-  source.separateDraft ||= opened.length > 0 && !options.onOpen;
-  update(source);
-  for (const separate of opened) options.onOpen?.(separate);
+async function review(topic: Topic): Promise<void> {
+  const { draft, options } = topic;
+  const offered = { ...draft, conflicts: conflictsOf(draft) };
+  const [outcome] = await showRecovery(draft.store, [offered], options);
+  const opened = new Set([...(outcome?.conflicts ?? []), outcome].map((one) => one?.draft));
+  for (const one of opened) if (one?.status === "ready") handOver(topic, one);
+  await findOtherLines(topic);
+}
+
+async function browse(among: Topic[], options: NoticeOptions): Promise<void> {
+  const scopes = among.map(({ draft: { store, key }, options }) => ({ store, key, options }));
+  const { draft } = await listCopies(scopes, options);
+  if (draft) {
+    const family = await draft.store.list(draft.key).catch(() => []);
+    const isRelated = ({ draft: { store, key } }: Topic) =>
+      store === draft.store && family.some((member) => member.key === key);
+    handOver(among.find(isRelated) ?? (among[0] as Topic), draft);
+  }
+  await Promise.all(among.map(findOtherLines));
+}
+
+function handOver(topic: Topic, opened: ReadyDraft): void {
+  // These issues were about the text that the copy has replaced.
+  if (opened.key === topic.draft.key) topic.issues.clear();
+  if (topic.options.onOpen) topic.options.onOpen(opened);
+  else topic.unheard = opened;
+  renderSoon();
 }
 
 function acknowledge(): void {
-  for (const { draft } of shown) {
+  for (const { draft } of topics.keys()) {
     if (draft.status === "ready" && draft.issues.length) draft.acknowledge();
   }
 }
 
 function dismiss(): void {
   acknowledge();
-  for (const source of shown) {
-    source.issuesDismissed = new Set(issuesOf(source.draft).map(spell));
-    source.unsavedDismissed = isUnsaved(source.draft);
-    source.conflictsDismissed = true;
-    source.separateDraft = false;
+  for (const topic of topics.keys()) {
+    for (const subject of newsOf(topic).flatMap(({ subjects }) => subjects)) {
+      topic.dismissed.add(subject);
+    }
   }
   render();
 }
 
-function issuesOf(draft: OpenDraft): Issue[] {
-  return draft.status === "ready" ? draft.issues : [];
-}
-
-function spell(issue: Issue): string {
-  return JSON.stringify(issue);
-}
-
-function isUnsaved(draft: OpenDraft): boolean {
-  return draft.status === "ready" && !draft.persisted;
-}
-
-function conflictsOf({ draft, conflictsDismissed }: Source) {
-  return conflictsDismissed ? [] : openConflicts(draft);
-}
-
-function title({ draft, options }: Source): string {
+function title({ draft, options }: Topic): string | undefined {
+  if (draft.isDeleted()) return;
   return titleOf(options, draft.key, () => draft.wrapper ?? (draft as ReadyDraft).document);
 }

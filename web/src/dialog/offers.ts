@@ -1,95 +1,126 @@
 import type { SaveError } from "../errors.js";
 import type { Copy, Draft, FailedDraft, FailureStatus, Store } from "../types.js";
 import { Card } from "./card.js";
+import { listCopies } from "./copies.js";
+import { whyKept } from "./copy-card.js";
+import { parsed } from "./differences.js";
 import { button } from "./dom.js";
-import { download } from "./download.js";
-import { lookUp, type RecoveryOptions, shorten, stringsOf, titleOf } from "./options.js";
-import type { Choice, Outcome } from "./outcomes.js";
+import { explain, isFailed, technicalDetails } from "./failures.js";
+import type { Modal } from "./modal.js";
+import { type RecoveryOptions, stringsOf, titleOf } from "./options.js";
+import type { Choice, CopiesOutcome, Outcome } from "./outcomes.js";
+import { earlierCopy, hasReloadFailed } from "./rollback.js";
+import { isRemoval, listLosses, whyNotSalvaged } from "./salvage.js";
+import { settledCopies } from "./settled.js";
 import type { Strings } from "./strings.js";
 
-type Offer = "retry" | "reload" | "original" | "discard";
+type Offer = "retry" | "reload" | "salvage" | "original" | "discard";
 
 // Discard is withheld wherever the draft is known to be sound and opens under other conditions.
-const FAILURES = {
-  "too-old": ["tooOld", ["discard"]],
-  "too-new": ["tooNew", ["reload", "original"]],
-  invalid: ["invalid", ["original", "discard"]],
-  "porter-failed": ["porterFailed", ["retry", "discard"]],
-  refused: ["refused", ["discard"]],
-  "runtime-unavailable": ["runtimeUnavailable", ["retry"]],
-  "storage-unavailable": ["storageUnavailable", ["retry"]],
-} satisfies Record<FailureStatus, [keyof Strings, Offer[]]>;
+const OFFERS: Record<FailureStatus, Offer[]> = {
+  "too-old": ["discard"],
+  "too-new": ["reload", "original"],
+  invalid: ["salvage", "original", "discard"],
+  "porter-failed": ["retry", "discard"],
+  refused: ["discard"],
+  "runtime-unavailable": ["retry"],
+  "storage-unavailable": ["retry"],
+};
 
-const DETAILS_LENGTH = 4000;
-
-/** The ids of copies that the user has dealt with. An open draft goes on listing them. */
-const settledCopies = new Set<string>();
-
-export function openConflicts(draft: { conflicts: Copy[] }): Copy[] {
-  return draft.conflicts.filter(({ id }) => !settledCopies.has(id));
-}
-
-export function isFailed<T, D>(draft: Draft<T, D>): draft is FailedDraft<T, D> {
-  return draft.status !== "ready" && draft.status !== "missing";
+/** What a card needs from the dialog that it is in. */
+export interface Host {
+  store: Store;
+  options: RecoveryOptions;
+  modal: Modal;
+  /** The card has been settled. `status` is that of the failed draft which it showed. */
+  onChoice(outcome: Outcome, status?: FailureStatus): void;
+  /** The user is back from the list of this draft's copies. */
+  onCopiesClosed(key: string, outcome: CopiesOutcome): void;
 }
 
 /** What the dialog offers for one failed draft or one conflict copy, and what the user chose. */
-export class Offers<T, D> {
+export class Offers {
   readonly card: Card;
   private readonly strings: Strings;
   /** The draft on the card, unless that is a conflict copy or a draft that opens now. */
-  private failed: FailedDraft<T, D> | undefined;
+  private failed: FailedDraft | undefined;
 
   constructor(
-    private readonly store: Store<T, D>,
-    readonly outcome: Outcome<T, D>,
-    private readonly options: RecoveryOptions,
-    onChoice: (status?: FailureStatus) => void,
+    private readonly host: Host,
+    readonly outcome: Outcome & { copy?: Copy },
   ) {
-    this.strings = stringsOf(options);
-    this.card = new Card(this.strings, () => onChoice(this.failed?.status));
+    this.strings = stringsOf(host.options);
+    this.card = new Card(this.strings);
   }
 
-  async showFailure(draft: FailedDraft<T, D>): Promise<void> {
-    const { card, strings, options } = this;
-    const [explanation] = FAILURES[draft.status];
-    const offers: Offer[] = FAILURES[draft.status][1];
-    const original = offers.includes("original") ? await this.findOriginal(draft) : undefined;
-    const refusal = "code" in draft.error && lookUp(options.refusals, String(draft.error.code));
-    const mendable = offers.includes("retry") || offers.includes("reload");
+  async showFailure(draft: FailedDraft): Promise<void> {
+    const { card, strings } = this;
+    const { store, options } = this.host;
+    const { key, text, status } = draft;
+    // The other offers stand even if the copies cannot be read.
+    const [copies, listed] = await Promise.all([
+      store.copies(key).catch(() => []),
+      store.list(key).catch(() => []),
+    ]);
+    const has = (offer: Offer) => OFFERS[status].includes(offer);
+    const original = has("original") ? earlierCopy(copies, text) : undefined;
+    // The list of copies can do no more than this card with a too-new draft's earlier copy.
+    const hasOthers =
+      listed.some((other) => other.key !== key) ||
+      copies.some((copy) => copy !== original || status !== "too-new");
+    const isStranded = has("reload") && hasReloadFailed(draft);
+    const isUnchecked =
+      status === "runtime-unavailable" &&
+      listed.some((own) => own.key === key && own.state === "unknown");
+    const canSalvage = has("salvage") && parsed(text) !== undefined;
+    const retry = has("retry") && card.action(strings.retry, () => this.retry(draft));
+    const salvage = canSalvage && card.action(strings.salvage, () => this.offerSalvage(draft));
+    const reload =
+      has("reload") &&
+      button(strings.reload, () => this.choose("reload", strings.working), "instant");
+    const download = text !== null && this.downloadButton(key, text);
+    const earlier = original && card.action(strings.openOriginal, () => this.openCopy(original));
+    const buttons = (
+      isStranded ? [earlier, download, reload] : [retry, salvage, reload, download, earlier]
+    ).filter((node) => !!node);
+    buttons[0]?.classList.add("primary");
+
     this.failed = draft;
     card.show({
-      title: this.title(draft.key, draft.text),
+      title: this.title(key, text),
       paragraphs: [
-        refusal || strings[explanation],
-        ...(original ? [strings.original(strings.when(new Date(original.savedAt)))] : []),
+        (isStranded && strings.tooNewAfterReload) ||
+          (isUnchecked && strings.uncheckedOffline) ||
+          explain(draft, options),
+        has("salvage") && !canSalvage && strings.unreadable,
+        original && strings.original(strings.when(new Date(original.savedAt))),
+        original?.openedAs && strings.alreadyOpened,
       ],
       buttons: [
-        offers.includes("retry") && card.action(strings.retry, () => this.retry(draft), "primary"),
-        offers.includes("reload") &&
-          button(strings.reload, () => this.choose("reload", strings.working), "primary instant"),
-        draft.text !== null && this.downloadButton(draft.key, draft.text, !mendable),
-        original && card.action(strings.openOriginal, () => this.openCopy(original)),
-        offers.includes("discard") &&
+        ...buttons,
+        hasOthers && this.copiesButton(key),
+        has("discard") &&
           card.discardButton(strings.discardDraftQuestion, () => this.discard(draft)),
       ],
-      details: technicalDetails(draft),
+      details: technicalDetails(key, draft),
     });
   }
 
   showConflict(copy: Copy): void {
     const { card, strings } = this;
     const discard = async (): Promise<void> => {
-      await this.store.discardCopy(copy);
-      settledCopies.add(copy.id);
+      await this.host.store.discardCopy(copy);
+      settledCopies.set(copy.id, "discarded");
       this.choose("discarded", strings.discarded);
     };
     card.show({
       title: strings.copyTitle(this.title(copy.key, copy.text)),
-      paragraphs: [strings.conflict(strings.when(new Date(copy.savedAt)))],
+      paragraphs: [whyKept(copy, strings), !copy.persisted && strings.copyNotPersisted],
       buttons: [
-        card.action(strings.openConflict, () => this.openCopy(copy), "primary"),
-        this.downloadButton(`${copy.key}-copy`, copy.text, false),
+        copy.reason !== "fragment" &&
+          card.action(strings.openConflict, () => this.openCopy(copy), "primary"),
+        this.downloadButton(`${copy.key}-copy`, copy.text),
+        this.copiesButton(copy.key),
         card.discardButton(strings.discardCopyQuestion, discard),
       ],
     });
@@ -101,35 +132,68 @@ export class Offers<T, D> {
     if (draft?.status === status) void this.card.run(() => this.retry(draft));
   }
 
-  /** Discarding a draft takes its copies with it. */
-  markDiscarded(): void {
-    if (!this.card.settled) this.choose("discarded", this.strings.discarded);
+  /** Record a choice that the user made on another card, or in the list of copies. */
+  settleAs(choice: Choice): void {
+    const { discarded, openedCopy, reopened } = this.strings;
+    const message =
+      choice === "discarded" ? discarded : choice === "reopened" ? reopened : openedCopy;
+    if (!this.card.settled) this.settle(choice, message);
   }
 
-  private async retry({ key }: FailedDraft<T, D>): Promise<void> {
-    await this.opened(await this.store.open(key));
+  /** Take everything off the card if its draft was deleted elsewhere, as at a sign-out. */
+  eraseIf(covers: (key: string) => boolean): void {
+    if (!covers(this.outcome.key)) return;
+    this.card.erase(this.strings.deletedElsewhere);
+    this.outcome.draft = undefined;
+    this.outcome.choice = "discarded";
+  }
+
+  private async retry({ key }: FailedDraft): Promise<void> {
+    await this.opened(await this.host.store.open(key));
   }
 
   private async openCopy(copy: Copy): Promise<void> {
-    const draft = await this.store.openCopy(copy);
-    settledCopies.add(copy.id);
+    const draft = await this.host.store.openCopy(copy);
+    settledCopies.set(copy.id, "opened-copy");
     await this.opened(draft);
   }
 
-  private async opened(draft: Draft<T, D>): Promise<void> {
+  private async offerSalvage(draft: FailedDraft): Promise<void> {
+    const { card, strings } = this;
+    const { store, options } = this.host;
+    const preview = await store.previewSalvage(draft);
+    if (preview.status !== "ready") {
+      card.warn(whyNotSalvaged(preview, options), technicalDetails(draft.key, preview));
+      this.report("failed");
+      return;
+    }
+    card.ask({
+      question: strings.salvageQuestion(preview.issues.filter(isRemoval).length),
+      list: listLosses(draft.text, preview.issues, options),
+      decline: strings.cancel,
+      agree: strings.confirmSalvage,
+      look: "primary",
+      work: async () => this.opened(await store.salvage(draft), "salvaged"),
+    });
+  }
+
+  private async opened(draft: Draft, reportedAs?: string): Promise<void> {
     if (isFailed(draft)) {
       await this.showFailure(draft);
       this.card.warn(this.strings.stillFailing);
+      this.report("failed");
       return;
     }
+    if (this.card.settled) return;
     this.outcome.draft = draft;
-    if (draft.key === this.outcome.key) this.choose("reopened", this.strings.reopened);
-    else this.choose("opened-copy", this.strings.openedCopy);
+    const choice = draft.key === this.outcome.key ? "reopened" : "opened-copy";
+    this.report(reportedAs ?? choice);
+    this.settleAs(choice);
   }
 
-  private async discard(draft: FailedDraft<T, D>): Promise<void> {
+  private async discard(draft: FailedDraft): Promise<void> {
     try {
-      await this.store.discard(draft);
+      await this.host.store.discard(draft);
     } catch (error) {
       if ((error as SaveError | undefined)?.reason !== "conflict") throw error;
       return this.showChanged(draft);
@@ -137,16 +201,17 @@ export class Offers<T, D> {
     this.discarded(draft);
   }
 
-  private discarded({ key }: FailedDraft<T, D>): void {
+  private discarded({ key }: FailedDraft): void {
     // If this was a copy that failed to open in its turn, the draft that it came from is still there.
     const ownDraft = key === this.outcome.key || "copy" in this.outcome;
-    this.choose(ownDraft ? "discarded" : "kept", this.strings.discarded);
+    this.report("discarded");
+    this.settle(ownDraft ? "discarded" : "kept", this.strings.discarded);
   }
 
   /** The user agreed to discard a text that is no longer there, so show them what is. */
-  private async showChanged(before: FailedDraft<T, D>): Promise<void> {
+  private async showChanged(before: FailedDraft): Promise<void> {
     const { card, strings } = this;
-    const draft = await this.store.open(before.key);
+    const draft = await this.host.store.open(before.key);
     if (draft.status === "missing" && !draft.conflicts.length) return this.discarded(before);
     if (isFailed(draft)) {
       await this.showFailure(draft);
@@ -161,45 +226,44 @@ export class Offers<T, D> {
     card.warn(strings.changedElsewhere);
   }
 
-  private async findOriginal({ key, text }: FailedDraft<T, D>): Promise<Copy | undefined> {
-    // The other offers stand even if the copies cannot be read.
-    const copies = await this.store.copies(key).catch(() => []);
-    return copies.find((copy) => copy.kind === "original" && !copy.tooNew && copy.text !== text);
+  private copiesButton(key: string): HTMLButtonElement {
+    const { store, options, modal } = this.host;
+    return this.card.action(this.strings.seeCopies, async () => {
+      this.card.say("");
+      // The list opens on top of this dialog, and so must not wait for it to close.
+      const onTop = { ...options, signal: modal.signal };
+      const outcome = await listCopies([{ store, key, options }], onTop, (show) => show());
+      this.host.onCopiesClosed(this.outcome.key, outcome);
+      if (this.failed && !this.card.settled && !modal.signal.aborted) {
+        await this.showFailure(this.failed);
+      }
+    });
   }
 
-  private downloadButton(name: string, text: string, primary: boolean): HTMLButtonElement {
-    const save = (): void => {
-      try {
-        download(name, text);
-        this.outcome.downloaded = true;
-        this.card.say(this.strings.downloaded);
-      } catch {
-        this.card.warn(this.strings.actionFailed);
-      }
-    };
-    return button(this.strings.download, save, primary ? "primary instant" : "instant");
+  private downloadButton(name: string, text: string): HTMLButtonElement {
+    return this.card.downloadButton(name, text, () => {
+      this.outcome.downloaded = true;
+      this.report("downloaded");
+    });
   }
 
   private title(key: string, text: string | null): string {
-    const title = titleOf(this.options, key, () => JSON.parse(text ?? ""));
+    const title = titleOf(this.host.options, this.outcome.key, () => JSON.parse(text ?? ""));
     return key === this.outcome.key ? title : this.strings.copyTitle(title);
   }
 
   private choose(choice: Choice, message: string): void {
+    this.report(choice);
+    this.settle(choice, message);
+  }
+
+  private settle(choice: Choice, message: string): void {
     this.outcome.choice = choice;
     this.card.settle(message);
+    this.host.onChoice(this.outcome, this.failed?.status);
   }
-}
 
-function technicalDetails<T, D>({ key, status, error }: FailedDraft<T, D>): string {
-  const fields = Object.entries({ key, status, ...error, cause: error.cause })
-    .filter(([name, value]) => value != null && name !== "name" && name !== "message")
-    .map(([name, value]) => `${name}: ${spell(value)}`);
-  return shorten([String(error), "", ...fields].join("\n"), DETAILS_LENGTH);
-}
-
-function spell(value: unknown): string {
-  return typeof value === "object" && !(value instanceof Error)
-    ? JSON.stringify(value)
-    : String(value);
+  private report(choice: string): void {
+    this.host.store.reportChoice(choice, this.host.modal.elapsed());
+  }
 }

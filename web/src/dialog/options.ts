@@ -1,4 +1,4 @@
-import type { ReadyDraft } from "../types.js";
+import type { Part, ReadyDraft } from "../types.js";
 import { defaultStrings, type Strings } from "./strings.js";
 import type { IssueWords } from "./words.js";
 
@@ -12,21 +12,26 @@ export interface DialogOptions {
   theme?: "light" | "dark";
 }
 
-export interface RecoveryOptions extends DialogOptions {
-  /** What to say for each code that a porter refuses with. */
-  refusals?: Record<string, string>;
-  /** What Reload does, for apps that must first update a service worker. */
-  reload?: () => void;
-  /** Closes the dialog as Not now does. */
+export interface ModalOptions extends DialogOptions {
+  /** Closes the dialog as Escape does. */
   signal?: AbortSignal;
 }
 
-export interface NoticeOptions<T = unknown, Domains = Record<string, unknown>>
-  extends DialogOptions {
+export interface RecoveryOptions extends ModalOptions {
+  /** What to say for each code that a porter refuses with. */
+  refusals?: Record<string, string>;
   /** The words for each issue code. */
   issues?: IssueWords;
-  /** Called with a conflict copy that the user opened as a separate draft. */
+  /** What Reload does, for apps that must first update a service worker. */
+  reload?: () => void;
+}
+
+export interface NoticeOptions<T = unknown, Domains = Record<string, unknown>>
+  extends Omit<RecoveryOptions, "signal"> {
+  /** Called with a copy that the user opened as a separate draft, or put in the draft's place. */
   onOpen?: (draft: ReadyDraft<T, Domains>) => void;
+  /** Called with the parts that Retry has loaded. Without it, a Retry that works reloads the page. */
+  onPartsOpen?: (parts: { pointer: string; domain: string; part: Part<unknown> }[]) => void;
 }
 
 const TITLE_LENGTH = 120;
@@ -44,6 +49,10 @@ export function titleOf(options: DialogOptions, key: string, stored: () => unkno
     // A damaged draft need not parse, or have the field that holds its name.
   }
   return shorten(key, TITLE_LENGTH);
+}
+
+export function reloadPage({ reload = () => location.reload() }: RecoveryOptions): void {
+  reload();
 }
 
 export function shorten(text: string, length: number): string {

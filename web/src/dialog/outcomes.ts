@@ -16,3 +16,10 @@ export interface RecoveryOutcome<T = unknown, Domains = Record<string, unknown>>
   /** What the user chose for each of the draft's conflict copies. */
   conflicts: (Outcome<T, Domains> & { copy: Copy })[];
 }
+
+export interface CopiesOutcome<T = unknown, Domains = Record<string, unknown>> {
+  /** `kept` means that the draft is as it was, even if the user has discarded some copies. */
+  choice: "kept" | "opened-copy" | "restored";
+  /** For `restored`, the draft. For `opened-copy`, the draft that was opened, which has its own key. */
+  draft?: ReadyDraft<T, Domains>;
+}

@@ -1,11 +1,16 @@
 import type { Draft, FailureStatus, Store } from "../types.js";
-import type { Card } from "./card.js";
-import { button, element, mount } from "./dom.js";
-import { isFailed, Offers, openConflicts } from "./offers.js";
-import { type RecoveryOptions, stringsOf } from "./options.js";
-import type { Outcome, RecoveryOutcome } from "./outcomes.js";
+import { comparer } from "./comparison.js";
+import { element, nextTask } from "./dom.js";
+import { isFailed } from "./failures.js";
+import { afterOtherDialogs, Modal } from "./modal.js";
+import { type Host, Offers } from "./offers.js";
+import { type RecoveryOptions, reloadPage, stringsOf } from "./options.js";
+import type { CopiesOutcome, Outcome, RecoveryOutcome } from "./outcomes.js";
+import { chosenEarlierCopy } from "./rollback.js";
+import { settledCopies, unsettled } from "./settled.js";
 
-let lastDialog: Promise<unknown> = Promise.resolve();
+/** The calls that have not resolved. */
+const underway = new Map<Recovery, Promise<RecoveryOutcome[]>>();
 
 /**
  * Offer failed drafts, and any draft's conflict copies, in one modal dialog. Resolves with an
@@ -16,105 +21,173 @@ export function showRecovery<T, D>(
   drafts: readonly Draft<T, D>[],
   options: RecoveryOptions = {},
 ): Promise<RecoveryOutcome<T, D>[]> {
-  const result = lastDialog.then(() => recover(store, drafts, options));
-  lastDialog = result.catch(() => {});
-  return result;
-}
+  const recovery = new Recovery(store as unknown as Store, drafts as unknown as Draft[], options);
+  const twin = [...underway].findLast(([other]) => other.asksTheSameAs(recovery));
+  const stop = store.onDelete((covers) => recovery.forget(covers));
 
-async function recover<T, D>(
-  store: Store<T, D>,
-  drafts: readonly Draft<T, D>[],
-  options: RecoveryOptions,
-): Promise<RecoveryOutcome<T, D>[]> {
-  const all: Offers<T, D>[] = [];
-  const finished = new AbortController();
-  const offer = (outcome: Outcome<T, D>): Offers<T, D> => {
-    const offers = new Offers(store, outcome, options, (status) => {
-      if (!finished.signal.aborted) spread(outcome, status, all);
-      if (outcome.choice === "reload" || all.every(({ card }) => card.settled)) finished.abort();
-    });
-    all.push(offers);
-    return offers;
-  };
-
-  const outcomes: RecoveryOutcome<T, D>[] = [];
-  for (const draft of drafts) {
-    const undecided = { key: draft.key, choice: "kept", downloaded: false } as const;
-    const copies = openConflicts(draft);
-    const outcome = { ...undecided, conflicts: copies.map((copy) => ({ ...undecided, copy })) };
-    if (isFailed(draft)) await offer(outcome).showFailure(draft);
-    for (const conflict of outcome.conflicts) offer(conflict).showConflict(conflict.copy);
-    outcomes.push(outcome);
+  async function answer(): Promise<RecoveryOutcome[]> {
+    if (!twin) return recovery.run();
+    // A double click asks twice. The user's answer holds for both, unless the app withdrew the first.
+    const [first, answered] = twin;
+    const outcomes = await answered;
+    return first.options.signal?.aborted ? recovery.run() : outcomes;
   }
 
-  if (all.length && !options.signal?.aborted) {
-    const cards = all.map(({ card }) => card);
-    await showDialog(cards, drafts.filter(isFailed).length, options, finished);
-    await Promise.all(cards.map((card) => card.discarding));
-  }
-  if (all.some(({ outcome }) => outcome.choice === "reload")) {
-    // Later, so that the app hears the outcome first.
-    setTimeout(options.reload ?? (() => location.reload()));
-  }
-  // Copied, because a Retry that the user did not wait for may still finish.
-  return outcomes.map((outcome) => ({
-    ...outcome,
-    conflicts: outcome.conflicts.map((conflict) => ({ ...conflict })),
-  }));
-}
-
-/** Apply what one choice means for the other cards. */
-function spread<T, D>(
-  chosen: Outcome<T, D>,
-  status: FailureStatus | undefined,
-  all: Offers<T, D>[],
-): void {
-  for (const other of all) {
-    if (chosen.choice === "reopened" && status?.endsWith("-unavailable")) other.retryIf(status);
-    const itsCopy = !("copy" in chosen) && other.outcome.key === chosen.key;
-    if (chosen.choice === "discarded" && itsCopy) other.markDiscarded();
-  }
-}
-
-function showDialog(
-  cards: Card[],
-  failedCount: number,
-  options: RecoveryOptions,
-  finished: AbortController,
-): Promise<void> {
-  const strings = stringsOf(options);
-  const close = (): void => finished.abort();
-  // Focus starts on the heading, so that a key meant for the app presses no button.
-  const heading = element(
-    "h2",
-    { id: "heading", tabindex: "-1", autofocus: "" },
-    failedCount ? strings.failedHeading(failedCount) : strings.conflictsHeading,
-  );
-  const description = cards.length === 1 ? `${cards[0]?.id}-words reassurance` : "reassurance";
-  const reassurance = element("p", { id: "reassurance" }, strings.reassurance);
-  const dialog = element(
-    "dialog",
-    { "aria-labelledby": "heading", "aria-describedby": description },
-    heading,
-    element("div", { class: "cards" }, ...cards.map((card) => card.element)),
-    element("div", { class: "footer" }, reassurance, button(strings.notNow, close)),
-  );
-  dialog.addEventListener("close", close);
-  // The app's shortcuts are for the page behind.
-  dialog.addEventListener("keydown", (event) => event.stopPropagation());
-  options.signal?.addEventListener("abort", close, { signal: finished.signal });
-
-  const host = mount("portside-recovery", dialog, options);
-  // A router that replaces the body takes the dialog with it, and no event says so.
-  const removal = new MutationObserver(() => host.isConnected || close());
-  removal.observe(document, { childList: true, subtree: true });
-  dialog.showModal();
-  return new Promise((resolve) => {
-    finished.signal.addEventListener("abort", () => {
-      removal.disconnect();
-      dialog.close();
-      host.remove();
-      resolve();
-    });
+  const outcomes = answer().finally(() => {
+    stop();
+    underway.delete(recovery);
   });
+  underway.set(recovery, outcomes);
+  return outcomes as unknown as Promise<RecoveryOutcome<T, D>[]>;
+}
+
+class Recovery implements Host {
+  readonly modal: Modal;
+  private readonly all: Offers[] = [];
+  private readonly outcomes: RecoveryOutcome[];
+  /** The keys of the drafts that were deleted elsewhere since this dialog was asked for. */
+  private readonly deleted = new Set<string>();
+  private hasAllCards = false;
+
+  constructor(
+    readonly store: Store,
+    private readonly drafts: readonly Draft[],
+    readonly options: RecoveryOptions,
+  ) {
+    this.modal = new Modal(options);
+    this.outcomes = drafts.map(({ key }) => ({ ...undecided(key), conflicts: [] }));
+  }
+
+  asksTheSameAs({ store, drafts }: Recovery): boolean {
+    const question = (draft: Draft) => [
+      draft.key,
+      draft.status,
+      isFailed(draft) && draft.text,
+      draft.conflicts.map(({ id }) => id).join(),
+    ];
+    const [ours, theirs] = [this.drafts.flatMap(question), drafts.flatMap(question)];
+    const isEqual = ours.length === theirs.length && ours.every((one, at) => one === theirs[at]);
+    return store === this.store && isEqual;
+  }
+
+  async run(): Promise<RecoveryOutcome[]> {
+    const { all, modal } = this;
+    const wasLeft = await afterOtherDialogs(() => this.show());
+    modal.close();
+    // Work that the user did not wait for still happens, so the outcomes must wait for it.
+    await Promise.all(all.map(({ card }) => card.work));
+    for (const { card } of all) {
+      if (wasLeft && !card.settled) this.store.reportChoice("kept", modal.elapsed());
+    }
+    if (all.some(({ outcome }) => outcome.choice === "reload")) {
+      // This waits for the next task, so that the app hears the outcome first.
+      setTimeout(() => reloadPage(this.options));
+    }
+    return this.outcomes;
+  }
+
+  /** After a sign-out, nothing of the previous user's may stay on the screen. */
+  forget(covers: (key: string) => boolean): void {
+    const isOurDoing = (key: string) =>
+      this.all.some(({ card, outcome }) => card.isDiscarding && outcome.key === key);
+    for (const { key } of this.drafts) if (covers(key) && !isOurDoing(key)) this.deleted.add(key);
+    if (this.hasAllCards) this.eraseDeleted();
+  }
+
+  /** Apply what one choice means for the other cards. */
+  onChoice(chosen: Outcome, status?: FailureStatus): void {
+    for (const other of this.all) {
+      const hasCure = chosen.choice === "reopened" && !this.modal.signal.aborted;
+      if (hasCure && status?.endsWith("-unavailable")) other.retryIf(status);
+      // Discarding a draft takes its copies with it.
+      const itsCopy = !("copy" in chosen) && other.outcome.key === chosen.key;
+      if (chosen.choice === "discarded" && itsCopy) other.settleAs("discarded");
+    }
+    if (chosen.choice === "reload") this.modal.close();
+    this.closeIfSettled();
+  }
+
+  onCopiesClosed(key: string, { draft }: CopiesOutcome): void {
+    const choice = draft?.key === key ? "reopened" : "opened-copy";
+    let isReported = false;
+    for (const offers of this.all.filter(({ card }) => !card.settled)) {
+      const settled = settledCopies.get(offers.outcome.copy?.id ?? "");
+      if (!settled) continue;
+      if (settled !== "discarded") offers.outcome.draft = draft;
+      isReported ||= settled === "opened-copy";
+      offers.settleAs(settled);
+    }
+    const outcome = this.outcomes.find((one) => one.key === key);
+    if (!draft || !outcome || isReported) return;
+    Object.assign(outcome, { choice, draft });
+    this.all.find((offers) => offers.outcome === outcome)?.settleAs(choice);
+    // The user has chosen the draft to go on with, so its other copies can wait.
+    if (this.all.every(({ card, outcome }) => card.settled || outcome.key === key)) {
+      this.modal.close();
+    }
+  }
+
+  private async show(): Promise<boolean> {
+    const { all, drafts, modal } = this;
+    const strings = stringsOf(this.options);
+    for (const [index, draft] of drafts.entries()) {
+      await this.offer(draft, this.outcomes[index] as RecoveryOutcome);
+    }
+    this.hasAllCards = true;
+    this.eraseDeleted();
+    const failedCount = all.filter(({ outcome }) => !outcome.copy).length;
+    void this.compareConflicts();
+    return modal.show({
+      host: "portside-recovery",
+      heading: failedCount ? strings.failedHeading(failedCount) : strings.conflictsHeading,
+      body: element("div", { class: "cards" }, ...all.map(({ card }) => card.element)),
+      closeLabel: strings.notNow,
+      describedBy: all.length === 1 ? `${all[0]?.card.id}-words` : "",
+    });
+  }
+
+  private async offer(draft: Draft, outcome: RecoveryOutcome): Promise<void> {
+    const add = (of: Outcome) => this.all[this.all.push(new Offers(this, of)) - 1] as Offers;
+    if ("isDeleted" in draft && draft.isDeleted()) return;
+    const copies = unsettled(draft.conflicts);
+    outcome.conflicts = copies.map((copy) => ({ ...undecided(draft.key), copy }));
+    if (isFailed(draft)) {
+      const chosen = await chosenEarlierCopy(this.store, draft);
+      if (chosen && !isFailed(chosen)) {
+        Object.assign(outcome, { choice: "opened-copy", draft: chosen });
+        return;
+      }
+      await add(outcome).showFailure(chosen?.status === "runtime-unavailable" ? chosen : draft);
+    }
+    for (const conflict of outcome.conflicts) add(conflict).showConflict(conflict.copy);
+  }
+
+  /** This follows the dialog, a copy at a time, so that large drafts do not hold it up. */
+  private async compareConflicts(): Promise<void> {
+    let against: { key: string; compare: ReturnType<typeof comparer> } | undefined;
+    for (const { card, outcome } of this.all) {
+      const { key, copy } = outcome;
+      if (!copy) continue;
+      if (against?.key !== key) {
+        const text = await this.store.export(key).catch(() => null);
+        against = { key, compare: comparer(text, stringsOf(this.options)) };
+      }
+      await nextTask();
+      if (this.modal.signal.aborted) return;
+      card.showComparison(against.compare(copy.text));
+    }
+  }
+
+  private eraseDeleted(): void {
+    for (const offers of this.all) offers.eraseIf((key) => this.deleted.has(key));
+    this.closeIfSettled();
+  }
+
+  private closeIfSettled(): void {
+    if (this.all.every(({ card }) => card.settled)) this.modal.close();
+  }
+}
+
+function undecided(key: string): Outcome {
+  return { key, choice: "kept", downloaded: false };
 }

@@ -47,7 +47,7 @@ dialog[open], .notice {
   font: 0.9375em / 1.5 var(--portside-font, system-ui, sans-serif);
   overflow-wrap: anywhere;
 }
-h2, h3, p, ul, pre { margin: 0; }
+h2, h3, p, ul, pre, dl, dd { margin: 0; }
 h2, h3, strong { font-weight: 600; line-height: 1.35; }
 :focus-visible { outline: 2px solid var(--_accent); outline-offset: 2px; }
 [tabindex="-1"]:focus-visible { outline: none; }
@@ -89,7 +89,19 @@ dialog h2 { padding: 1.2em 1.2em 0.4em; font-size: 1.25em; }
 .card { padding-block: 0.75em 1.1em; }
 .card + .card { padding-top: 1.1em; border-top: 1px solid var(--_border); }
 .card h3 { width: fit-content; font-size: 1em; }
-.words p { margin-block: 0.25em 0.9em; color: var(--_muted); }
+.words p { margin-block: 0.25em 0.5em; color: var(--_muted); }
+.words p:last-child, .comparison:not(:empty) { margin-bottom: 0.9em; }
+.comparison > p, .places { padding: 0.6em 0.85em; border-radius: 6px; background: var(--_surface); }
+.comparison > p, .places li { font-size: 0.93em; }
+.comparison details { margin-top: 0.3em; font-size: 1em; }
+.comparison summary { font-size: 0.875em; }
+.places { display: grid; gap: 0.5em; color: var(--_text); list-style: none; }
+.places dl { display: grid; grid-template-columns: fit-content(40%) 1fr; column-gap: 0.9em; }
+.places dt, .places p, .absent { color: var(--_muted); }
+.absent { font-style: italic; }
+.losses { max-height: min(14em, 30vh); overflow-y: auto; }
+.end > :not(:empty) { margin-block: 0.5em 1.1em; }
+.end .alert { margin-bottom: 0.75em; }
 .status, .settled h3 { color: var(--_muted); }
 .alert { color: var(--_danger); font-weight: 500; }
 .card:not(.settled) > p:not(:empty) { margin-top: 0.75em; }
@@ -100,6 +112,7 @@ dialog h2 { padding: 1.2em 1.2em 0.4em; font-size: 1.25em; }
   border: 1px solid var(--_danger);
   border-radius: calc(var(--portside-radius, 12px) * 2 / 3);
 }
+.confirm-primary { border-color: var(--_border); }
 .footer {
   display: flex;
   align-items: center;
@@ -121,6 +134,7 @@ dialog h2 { padding: 1.2em 1.2em 0.4em; font-size: 1.25em; }
   max-height: min(34em, 70%);
   overflow: hidden;
 }
+.notice.at-top { inset-block: 1em auto; }
 /* Screen readers announce what appears in a live region, but not what arrives with it. */
 .notice > * { animation: announce 0.1s step-end; }
 @keyframes announce { from { visibility: hidden; } }
@@ -130,7 +144,8 @@ dialog h2 { padding: 1.2em 1.2em 0.4em; font-size: 1.25em; }
 .items li { padding-inline-start: 0.75em; border-inline-start: 3px solid var(--_accent); }
 .items .warning { border-color: var(--_warning); }
 .items .error { border-color: var(--_danger); }
-.advice, .draft, .count { color: var(--_muted); font-size: 0.93em; }
+.items .buttons, .result:not(:empty) { margin-top: 0.5em; }
+.advice, .draft, .count, .result { color: var(--_muted); font-size: 0.93em; }
 .count { padding: 0.1em 0.55em; border-radius: 1em; background: var(--_surface); white-space: nowrap; }
 .notice > .buttons { justify-content: flex-end; padding: 0.6em 1.25em; }
 
@@ -139,6 +154,12 @@ dialog h2 { padding: 1.2em 1.2em 0.4em; font-size: 1.25em; }
   .card button { flex-grow: 1; }
   dialog h2 { padding-inline: 0.9em; }
   .cards, .footer { padding-inline: 1.125em; }
+  /* It keeps to one half of the screen, so that moving to the other uncovers any control. */
+  .notice { inset: auto 0.5em 0.5em; width: auto; max-width: none; max-height: 45%; }
+  .notice.at-top { inset-block: 0.5em auto; }
+  .notice h2 { padding: 0.7em 0.95em 0.3em; }
+  .items { padding: 0.2em 1em 0.6em; }
+  .notice > .buttons { padding: 0.3em 1em; }
 }
 @media print { .notice { display: none; } }
 `;

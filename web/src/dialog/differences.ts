@@ -1,0 +1,75 @@
+// Where two JSON values differ. Differences are found on demand, so a caller can stop at the first few.
+import { type Holder, isObject } from "../porting/pointers.js";
+import { attempt } from "../storage/web.js";
+
+export interface Difference {
+  path: string[];
+  /** Each is undefined if that side has nothing here. */
+  copy: unknown;
+  draft: unknown;
+}
+
+/** Gives undefined if the text is not JSON. */
+export function parsed(text: string | null): unknown {
+  return attempt(() => JSON.parse(text?.replace(/^\ufeff/, "") ?? ""));
+}
+
+/** Parts, and some apps' whole state, are stored as JSON inside a string. */
+export function unquoted(value: unknown): unknown {
+  return typeof value === "string" && /^[[{]/.test(value) ? (parsed(value) ?? value) : value;
+}
+
+export function* differences(
+  inCopy: unknown,
+  inDraft: unknown,
+  path: string[] = [],
+): Generator<Difference> {
+  if (inCopy === inDraft) return;
+  const [copy, draft] = [unquoted(inCopy), unquoted(inDraft)];
+  if (Array.isArray(copy) && Array.isArray(draft)) {
+    yield* listDifferences(copy, draft, path);
+  } else if (isObject(copy) && isObject(draft)) {
+    const own = (holder: Holder, name: string) =>
+      Object.hasOwn(holder, name) ? holder[name] : undefined;
+    for (const name of new Set([...Object.keys(copy), ...Object.keys(draft)])) {
+      yield* differences(own(copy, name), own(draft, name), [...path, name]);
+    }
+  } else {
+    yield { path, copy, draft };
+  }
+}
+
+/** Items are matched by id or by content, so that one insertion does not change all that follow. */
+function* listDifferences(copy: unknown[], draft: unknown[], path: string[]) {
+  const unmatched = new Map<string, number[]>();
+  for (let index = draft.length - 1; index >= 0; index--) {
+    const identity = identityOf(draft[index]);
+    if (!unmatched.get(identity)?.push(index)) unmatched.set(identity, [index]);
+  }
+  const matches = copy.map((item) => unmatched.get(identityOf(item))?.pop());
+  const taken = new Set(matches);
+  let next = 0;
+  let isReordered = false;
+  for (const [index, item] of copy.entries()) {
+    let match = matches[index];
+    isReordered ||= match !== undefined && match < next - 1;
+    // An item with no id was probably edited, if the draft has an unmatched one in its place.
+    const isEdit = next < draft.length && !taken.has(next) && !hasId(item) && !hasId(draft[next]);
+    if (match === undefined && isEdit) match = next;
+    taken.add(match);
+    if (match !== undefined) next = match + 1;
+    yield* differences(item, draft[match ?? -1], [...path, `${index}`]);
+  }
+  for (const [index, item] of draft.entries()) {
+    if (!taken.has(index)) yield { path: [...path, `${index}`], copy: undefined, draft: item };
+  }
+  if (isReordered) yield { path, copy, draft };
+}
+
+function hasId(item: unknown): item is { id: unknown } {
+  return isObject(item) && "id" in item;
+}
+
+function identityOf(item: unknown): string {
+  return JSON.stringify(hasId(item) ? { id: item.id } : item);
+}

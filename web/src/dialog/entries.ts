@@ -1,0 +1,47 @@
+// What the list of copies has to show: kept copies, and the drafts that were made of them.
+import type { Copy, Store } from "../types.js";
+import type { RecoveryOptions } from "./options.js";
+
+/** One draft whose copies are listed, or without a key a whole store. */
+export interface Scope {
+  store: Store;
+  key?: string;
+  options: RecoveryOptions;
+}
+
+export interface Entry {
+  id: string;
+  scope: Scope;
+  /** The key of the draft that this is compared with, and whose place it can take. */
+  draftKey: string;
+  /** A kept copy, or else the key of a draft in its own right. */
+  source: Copy | string;
+  /** Whether it is the draft that the listed one was copied from. */
+  isMain?: boolean;
+  isTooNew: boolean;
+  /** A newer release's draft must still be there when that release returns. */
+  isDraftTooNew: boolean;
+}
+
+/** Separate drafts come first, because the user has worked in them. Copies follow, newest first. */
+export async function readEntries(scope: Scope): Promise<Entry[]> {
+  const { store, key } = scope;
+  const [copies, listed] = await Promise.all([store.copies(key), store.list(key)]);
+  const tooNew = new Set(listed.filter(({ state }) => state === "too-new").map(({ key }) => key));
+  const entry = (id: string, source: Copy | string, draftKey: string, isTooNew: boolean) => ({
+    id,
+    scope,
+    source,
+    draftKey,
+    isTooNew,
+    isDraftTooNew: tooNew.has(draftKey),
+  });
+  const drafts = listed
+    .filter((draft) => draft.state !== "missing")
+    .filter((draft) => (key === undefined ? draft.copyOf : draft.key !== key))
+    .map((draft) => ({
+      ...entry(draft.key, draft.key, key ?? (draft.copyOf as string), tooNew.has(draft.key)),
+      isMain: !draft.copyOf,
+    }));
+  return [...drafts, ...copies.map((copy) => entry(copy.id, copy, copy.key, copy.tooNew))];
+}
