@@ -2,13 +2,14 @@
 import type { Domain } from "./porting/domain.js";
 import { createEvents } from "./porting/events.js";
 import { split } from "./porting/pointers.js";
-import { createPort } from "./porting/port.js";
+import { createPort, type Engine } from "./porting/port.js";
 import { createSerializer } from "./porting/serialize.js";
 import { createRuntime } from "./porting/supervisor.js";
 import { createCodec } from "./storage/encoding.js";
 import { localBackend } from "./storage/local/backend.js";
 import { plainBackend } from "./storage/plain.js";
 import { createContext } from "./store/context.js";
+import type { MovePlan } from "./store/moves/moves.js";
 import { createStore } from "./store/store.js";
 import type { Client, Progress, Settings } from "./types.js";
 
@@ -16,6 +17,7 @@ export function createClient(
   domains: Domain[],
   assets: string,
   workerFile: string,
+  planMoves?: (engine: Engine) => MovePlan,
 ): Client<Record<string, unknown>> {
   const settings: Settings = {
     assets,
@@ -29,6 +31,7 @@ export function createClient(
   });
   const { emit, onEvent } = createEvents();
   const port = createPort(engine, emit);
+  const movePlan = planMoves?.(engine);
 
   function findDomain(id: string): Domain {
     const domain = domains.find((candidate) => candidate.id === id);
@@ -44,7 +47,7 @@ export function createClient(
       const backend =
         storage === "localStorage" ? localBackend(codec) : plainBackend(storage, codec);
       return createStore(
-        createContext({ domains, findDomain, port, emit }, backend, options),
+        createContext({ domains, findDomain, port, emit, movePlan }, backend, options),
       ) as never;
     },
 

@@ -127,6 +127,6 @@ function current(text: string, layers: Layers, fromVersion: number): Current {
   return { ...lossless(fromVersion), text, layers, parts: new Map() };
 }
 
-function toFailure({ status, message, crashed: _, ...fields }: Refusal): Failure {
+export function toFailure({ status, message, crashed: _, ...fields }: Refusal): Failure {
   return failure(status, message, fields);
 }

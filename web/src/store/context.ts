@@ -7,6 +7,7 @@ import { type Copies, createCopies } from "./kept/copies.js";
 import { createDeletions, type Deletions } from "./kept/deletions.js";
 import { createNotices, type Notices } from "./kept/notices.js";
 import { matcher } from "./keys.js";
+import type { MovePlan, Moves } from "./moves/moves.js";
 
 /** What all the stores of one bundle share. */
 export interface Bundle {
@@ -14,6 +15,7 @@ export interface Bundle {
   findDomain(id: string): Domain;
   port: Port;
   emit: Emit;
+  movePlan?: MovePlan;
 }
 
 /** What the pieces of one store share. */
@@ -24,6 +26,7 @@ export interface Context extends Bundle, Pick<StoreOptions, "keys" | "replacer" 
   deletions: Deletions;
   copies: Copies;
   notices: Notices;
+  moves?: Moves;
   owns(key: string): boolean;
   /** Work that this store does only once, such as a deletion, by a name for it. */
   started: Map<string, Promise<unknown>>;
@@ -32,9 +35,12 @@ export interface Context extends Bundle, Pick<StoreOptions, "keys" | "replacer" 
 export function createContext(bundle: Bundle, backend: Backend, options: StoreOptions): Context {
   const { keys, at = "", replacer, reviver } = options;
   const domain = bundle.findDomain(options.domain);
-  const owns = matcher(keys);
-  const deletions = createDeletions(backend, domain.id);
-  return {
+  const { movePlan } = bundle;
+  const matches = matcher(keys);
+  // What an old key holds is no draft yet. Porting it as one could run a step for a second time.
+  const owns = (key: string) => matches(key) && !movePlan?.successors(key).length;
+  const deletions = createDeletions(backend, domain.id, movePlan?.successors);
+  const context: Context = {
     ...bundle,
     domain,
     keys,
@@ -48,4 +54,5 @@ export function createContext(bundle: Bundle, backend: Backend, options: StoreOp
     notices: createNotices(backend),
     started: new Map(),
   };
+  return movePlan?.addTo(context) ?? context;
 }

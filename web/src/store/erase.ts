@@ -18,9 +18,17 @@ export async function clear(context: Context): Promise<void> {
 
 /** With `expected`, the draft is deleted only if that is still its text. */
 export async function discard(context: Context, key: string, expected?: string | null) {
+  const { backend, moves } = context;
   const mark = await inTurn(key, async () => {
-    const read = async () =>
-      expected === undefined ? context.backend.storage.getItem(key) : expected;
+    let text = expected;
+    if (moves && expected !== undefined) {
+      // A draft that failed to move has its text under the old keys, and none under its own.
+      const stranded = await moves.run(key);
+      text = await backend.storage.getItem(key);
+      if ((text ?? stranded?.text ?? null) !== expected) throw conflict(key);
+    }
+    await moves?.forget(key);
+    const read = async () => (text === undefined ? backend.storage.getItem(key) : text);
     while (!(await removeText(context, key, await read()))) {
       if (expected !== undefined) throw conflict(key);
     }
@@ -62,7 +70,7 @@ function finish(context: Context, mark: Mark, isNew: boolean, key?: string): Pro
 }
 
 async function removeDrafts(context: Context, mark: Mark, isNew: boolean): Promise<void> {
-  const { backend, deletions, copies, notices } = context;
+  const { backend, deletions, copies, notices, moves } = context;
   const { storage } = backend;
   const covers = (key: string) => !isReserved(key) && deletions.covers(mark, key);
   // Once another tab has finished this deletion, what is stored belongs to the next user.
@@ -76,7 +84,7 @@ async function removeDrafts(context: Context, mark: Mark, isNew: boolean): Promi
     // The shelves may be slow to answer, and other tabs should hear of the drafts at once.
     mark.prints = listed([]);
     if (isDue()) deletions.update(mark, "drafts");
-    mark.prints = listed(await copies.keys());
+    mark.prints = listed([...(await copies.keys()), ...((await moves?.keys()) ?? [])]);
   }
   await afterTurns(covers);
   let keys = await storedKeys();
@@ -99,6 +107,10 @@ async function removeDrafts(context: Context, mark: Mark, isNew: boolean): Promi
     keys = drafts.filter((_, index) => !removed[index]).map(({ key }) => key);
   }
   if (!isDue()) return;
+  // The old keys are gone by now, apart from those that also hold a draft of another store.
+  if (moves && (isNew || !backend.isTheApps)) {
+    await Promise.all((await moves.keys()).filter(covers).map(moves.forget));
+  }
   await notices.forget(covers);
   mark.drafts = undefined;
   deletions.update(mark, "copies");

@@ -15,13 +15,14 @@ export function requireKeys({ keys, backend }: Context): void {
 
 /** With `of`, only that draft and the separate drafts that were opened from its copies. */
 export async function listKeys(context: Context, of?: string): Promise<string[]> {
-  const { backend, copies, owns } = context;
+  const { backend, copies, owns, moves } = context;
   if (of === undefined) requireKeys(context);
   await finishDeletions(context);
   const found = [
     ...((await backend.storage.keys?.()) ?? (await withSeparateKeys(context, of as string))),
     ...(backend.journal?.keys() ?? []),
     ...(await copies.flaggedKeys()),
+    ...(moves ? await moves.keys() : []),
   ];
   const isWanted = (key: string) => of === undefined || draftKeyOf(key) === draftKeyOf(of);
   return [...new Set(found)].filter((key) => owns(key) && isWanted(key)).sort();
@@ -41,7 +42,7 @@ export function readAll(context: Context, keys: string[]): Promise<(string | nul
 }
 
 export async function list(context: Context, of?: string): Promise<ListedDraft[]> {
-  const { domain, at, copies } = context;
+  const { domain, at, copies, moves } = context;
   const keys = await listKeys(context, of);
   const texts = await readAll(context, keys);
   const flagged = new Set(await copies.flaggedKeys());
@@ -49,11 +50,14 @@ export async function list(context: Context, of?: string): Promise<ListedDraft[]
     keys.map(async (key, index): Promise<ListedDraft> => {
       const text = texts[index] ?? null;
       const verdict = text === null ? undefined : inspect(domain, text, at);
+      const waits = moves && (await moves.waits(key));
+      const conflicts = flagged.has(key) ? (await copies.conflicts(key)).length : 0;
       return {
         key,
-        state: verdict?.state ?? "missing",
+        state: verdict?.state ?? (waits ? "outdated" : "missing"),
         version: verdict?.label ?? null,
-        conflicts: flagged.has(key) ? (await copies.conflicts(key)).length : 0,
+        // What waits for a draft that is stored already will become a conflict copy.
+        conflicts: conflicts + (waits && verdict ? 1 : 0),
         ...(draftKeyOf(key) !== key && { copyOf: draftKeyOf(key) }),
       };
     }),

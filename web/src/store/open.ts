@@ -45,31 +45,34 @@ async function tryToOpen(
   isLastTry: boolean,
   salvaged?: string,
 ): Promise<Draft | undefined> {
-  const { domain, at, backend, notices } = context;
+  const { domain, at, backend, notices, moves } = context;
   const signIn = context.deletions.signIn(key);
+  const stranded = moves && (await moves.run(key));
   const stored = await settledText(context, key);
+  const text = stored ?? stranded?.text ?? null;
   const opened = { key, store, conflicts: await conflictCopies(context, key) };
-  if (stored === null) {
+  if (text === null) {
     await notices.remove(key);
     if (signIn.isOver()) return;
     return missingDraft(context, opened, createSlot(context, signIn, stored));
   }
 
-  const salvage = stored === salvaged;
-  let source = stored;
-  let ported = await context.port({ domain, text: source, at, salvage });
+  const salvage = text === salvaged;
+  let source = text;
+  const unmoved = stored === null ? stranded?.failure : undefined;
+  let ported = unmoved ?? (await context.port({ domain, text, at, salvage }));
   if (ported.status === "too-new") {
-    source = (await rolledBack(context, key, stored)) ?? stored;
-    const earlier = source === stored ? ported : await context.port({ domain, text: source, at });
+    source = (await rolledBack(context, key, text)) ?? text;
+    const earlier = source === text ? ported : await context.port({ domain, text: source, at });
     if (earlier.status === "ready" || earlier.status === "runtime-unavailable") ported = earlier;
   }
   const tookTime = ported.status !== "ready" || ported.text !== stored;
   if (tookTime && !isLastTry && (await backend.storage.getItem(key)) !== stored) return;
   if (ported.status !== "ready")
-    return signIn.isOver() ? undefined : { ...opened, ...ported, text: stored };
+    return signIn.isOver() ? undefined : { ...opened, ...ported, text };
 
   const slot = createSlot(context, signIn, stored, source);
-  let persisted = true;
+  let persisted = stored !== null;
   if (ported.text !== source) {
     if (ported.lossy) slot.protect(source, salvage ? "salvage" : "lossy-upgrade");
     slot.note(ported.lossy, ported.issues);

@@ -13,7 +13,9 @@ export function createStore(context: Context): Store {
 
   function own<Key extends string | undefined>(key: Key): Key {
     if (key === undefined || owns(key)) return key;
-    throw new TypeError(`The key ${key} does not match this store's keys`);
+    const next = context.movePlan?.successors(key).join(" and ");
+    const fault = next ? `has moved to ${next}` : "does not match this store's keys";
+    throw new TypeError(`The key ${key} ${fault}`);
   }
 
   // A sign-out that failed is finished even on a page that opens no draft.
@@ -34,7 +36,8 @@ export function createStore(context: Context): Store {
 
     async export(key) {
       await finishDeletions(context);
-      return settledText(context, own(key));
+      const stranded = await context.moves?.run(own(key));
+      return (await settledText(context, own(key))) ?? stranded?.text ?? null;
     },
 
     async discard(draft) {

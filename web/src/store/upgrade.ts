@@ -7,12 +7,13 @@ import { createSlot } from "./slot.js";
 
 /** Gives the keys of the drafts that were written back. */
 export async function upgradeAll(context: Context): Promise<string[]> {
-  const { domain, at, deletions, copies } = context;
+  const { domain, at, deletions, copies, moves } = context;
   await whenIdle();
   copies.maintain();
   if (savesData()) return [];
   // A separate draft stays outdated until the user opens it, which is how the notice knows of it.
   const keys = (await listKeys(context)).filter((key) => draftKeyOf(key) === key);
+  if (moves) await Promise.all(keys.map(moves.run));
   const signIns = keys.map((key) => deletions.signIn(key));
   const texts = await readAll(context, keys);
   const upgraded = await Promise.all(

@@ -93,7 +93,8 @@ function read(place: WebStorage) {
 
 export type Deletions = ReturnType<typeof createDeletions>;
 
-export function createDeletions({ marks: place, scope }: Backend, domain: string) {
+/** `successors` gives the keys that an old key moves to. */
+export function createDeletions({ marks: place, scope }: Backend, domain: string, successors?: (key: string) => string[]) {
   if (!isListening) {
     isListening = true;
     globalThis.addEventListener?.("storage", ({ key, newValue }) => {
@@ -103,6 +104,9 @@ export function createDeletions({ marks: place, scope }: Backend, domain: string
 
   function covers(mark: Mark, key: string, isAbsent?: () => boolean): boolean {
     if (mark.scope !== scope) return false;
+    // An old key goes with the drafts that it moves to, even if the store's `keys` match it too.
+    const next = successors?.(key);
+    if (next?.length) return next.every((one) => covers(mark, one));
     const own = made.get(mark.id);
     if (own) return own.covers(key);
     if (mark.pattern) return draftKeyOf(key).search(new RegExp(...mark.pattern)) >= 0;
