@@ -13,6 +13,7 @@ from .errors import (
 )
 from .issues import Issue, Report
 from .labels import Range
+from .moves import mover
 from .parts import Part
 from .results import PartResult, Result, TextResult
 from .schemas import Schema
@@ -42,6 +43,7 @@ __all__ = [
     "Step",
     "TextResult",
     "Violation",
+    "mover",
     "porter",
     "unchanged",
 ]

@@ -12,7 +12,8 @@ from typing import Any
 
 from . import runner
 from .chain import Chain
-from .errors import PortingError
+from .errors import MOVE_PREFIX, PortingError
+from .moves import Move
 from .results import Result
 
 EXTRAS = "_portside_extras"
@@ -59,6 +60,8 @@ def run(request: str, text: str) -> str | None:
 
 def answer(request: dict[str, Any], text: str, modules: dict[str, str]) -> tuple[Any, str]:
     """The outcome as web/src/worker/protocol.ts has it, and the text if it changed."""
+    if request["domain"].startswith(MOVE_PREFIX):
+        return _answer_move(request["domain"], text, modules)
 
     def load(domain: str) -> Chain:
         chain: Chain = importlib.import_module(modules[domain]).chain
@@ -77,6 +80,19 @@ def answer(request: dict[str, Any], text: str, modules: dict[str, str]) -> tuple
     except PortingError as error:
         return _refusal(error), ""
     return _success(result), result.text if result.changed else ""
+
+
+def _answer_move(id: str, text: str, modules: dict[str, str]) -> tuple[Any, str]:
+    """The texts travel as lists, in the order in which the move declares their keys."""
+    move: Move = importlib.import_module(modules[id]).move
+    job = json.loads(text)
+    stored = zip((*move.reads, *move.consults), job["texts"], strict=True)
+    try:
+        results = move.run(id, {key: old for key, old in stored if old is not None}, job["name"])
+    except PortingError as error:
+        return _refusal(error), ""
+    outcome = {"status": "ready", "fromVersion": 0, "issues": [], "lossy": False, "parts": []}
+    return outcome, json.dumps([results.get(key) for key in move.writes])
 
 
 def _success(result: Result) -> dict[str, Any]:

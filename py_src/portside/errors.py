@@ -5,6 +5,9 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from typing import Any, ClassVar
 
+MOVE_PREFIX = "moves/"
+"""A move's id is its folder in the package. No domain's id has a slash."""
+
 _QUOTE_LENGTH = 40
 _VIOLATIONS_IN_MESSAGE = 3
 
@@ -137,8 +140,7 @@ class PorterFailedError(PortingError):
         self.errors = tuple(errors)
 
     def __str__(self) -> str:
-        version = spell(self.from_version)
-        return f"{self.domain}: the porter from version {version} failed {_summarise(self.errors)}"
+        return f"{self.domain}: {_culprit(self)} failed {_summarise(self.errors)}"
 
 
 class PortingRefusedError(PortingError):
@@ -155,8 +157,7 @@ class PortingRefusedError(PortingError):
     def __str__(self) -> str:
         if not self.domain:
             return f"refused: {self.code}"
-        version = spell(self.from_version)
-        return f"{self.domain}: the porter from version {version} refused: {self.code}"
+        return f"{self.domain}: {_culprit(self)} refused: {self.code}"
 
 
 def shorten(text: str, length: int = _QUOTE_LENGTH) -> str:
@@ -179,6 +180,12 @@ def spell(label: Any) -> str:
     """A version for people: `(4, 5)` is 4.5."""
     values = label if isinstance(label, tuple) else (label,)
     return shorten(".".join(str(value) for value in values if value is not None))
+
+
+def _culprit(error: PorterFailedError | PortingRefusedError) -> str:
+    if error.domain.startswith(MOVE_PREFIX):
+        return "the move"
+    return f"the porter from version {spell(error.from_version)}"
 
 
 def _summarise(errors: tuple[Violation, ...]) -> str:

@@ -1,5 +1,6 @@
 """Run one porter, and trust nothing that it returns."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from . import pointers, values
@@ -18,20 +19,7 @@ def hop(chain: "Chain", version: int, document: Any) -> tuple[Any, list[Issue]]:
     report = Report()
     identity = _identity(chain, document) if chain.identity else {}
     given, was_null = id(document), document is None
-    try:
-        document = step.port(document, report)
-    except PortingRefusedError as refusal:
-        refusal.domain, refusal.from_version = chain.id, label
-        try:
-            refusal.code, refusal.details = str(refusal.code), values.copy(refusal.details)
-        except InvalidValueError as error:
-            violation = Violation("", f"it refused with details that are not JSON ({error})")
-            raise PorterFailedError(chain.id, label, [violation]) from refusal
-        raise
-    except (Exception, SystemExit) as error:
-        violation = Violation("", f"it raised {type(error).__name__}: {shorten(str(error), 80)}")
-        raise PorterFailedError(chain.id, label, [violation]) from error
-
+    document = call_porter(chain.id, label, step.port, document, report)
     if document is None and not was_null:
         raise PorterFailedError(chain.id, label, [Violation("", "it returned None")])
     if id(document) != given and type(document) in (dict, list):
@@ -59,6 +47,23 @@ def hop(chain: "Chain", version: int, document: Any) -> tuple[Any, list[Issue]]:
     if violations:
         raise PorterFailedError(chain.id, label, violations)
     return document, report.issues
+
+
+def call_porter(domain: str, label: Any, function: Callable[..., Any], *arguments: Any) -> Any:
+    """Turn whatever a porter or a move raises into a PortingError. A move has no label."""
+    try:
+        return function(*arguments)
+    except PortingRefusedError as refusal:
+        refusal.domain, refusal.from_version = domain, label
+        try:
+            refusal.code, refusal.details = str(refusal.code), values.copy(refusal.details)
+        except InvalidValueError as error:
+            violation = Violation("", f"it refused with details that are not JSON ({error})")
+            raise PorterFailedError(domain, label, [violation]) from refusal
+        raise
+    except (Exception, SystemExit) as error:
+        violation = Violation("", f"it raised {type(error).__name__}: {shorten(str(error), 80)}")
+        raise PorterFailedError(domain, label, [violation]) from error
 
 
 def _identity(chain: "Chain", document: Any) -> dict[str, Any]:

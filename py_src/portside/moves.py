@@ -5,10 +5,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from .errors import ChainError, PorterFailedError, Violation, quote
-from .hop import blaming
-
-ID_PREFIX = "moves/"
-"""A move's id is its folder in the package. No domain's id has a slash."""
+from .hop import call_porter
 
 Texts = dict[str, str]
 _RESERVED = re.compile(r"portside:\d+:")
@@ -46,8 +43,7 @@ class Move:
 
     def run(self, id: str, texts: Texts, name: str) -> Texts:
         """Call the function, and trust nothing that it returns. Raises PortingError."""
-        with blaming(id, None):
-            results: Any = self.function(dict(texts), name)
+        results = call_porter(id, None, self.function, dict(texts), name)
         if fault := self._fault(results):
             raise PorterFailedError(id, None, [Violation("", fault)])
         return dict(results)

@@ -15,6 +15,7 @@ from tests.history.repo import DOMAIN, LIVE, STEP, STRING, closed, declaration, 
 
 INIT, NEW, OTHER = f"{DOMAIN}/__init__.py", f"{DOMAIN}/v1", "app_porters/other"
 BEFORE, AFTER, ISSUES = (f"{NEW}/fixtures/a.{name}.json" for name in ("before", "after", "issues"))
+MOVE = "app_porters/moves/rename/move.py"
 RECORD = "portside-records/session/a.json"
 UNCHANGED = "from portside import unchanged\nport = unchanged\n"
 IN_CODE = (
@@ -99,6 +100,8 @@ PROVOCATIONS = {
     "lock-stale": [{"portside.lock": "version = 1"}],
     "lossy-undocumented": [LOSSY],
     "lossy-untested": [LOSSY],
+    "move-changed": [{MOVE: ""}, SHIP, {MOVE: None}],
+    "move-invalid": [{MOVE: ""}],
     "part-unregistered": [{INIT: declaration(more=', parts=[Part("/a", domain="other")]')}],
     "pattern-catastrophic": [step(live={"additionalProperties": {"pattern": r"^(\w+\s?)*$"}})],
     "port-unsettled": [

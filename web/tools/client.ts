@@ -8,6 +8,7 @@ interface Request {
   /** Stands for the worker's name, which is known later. */
   worker: string;
   domains: { id: string; definition: object; validator: string; types: string }[];
+  moves: object[];
 }
 
 const EXPORTED = [
@@ -26,7 +27,7 @@ const ASSETS = `typeof PORTSIDE_ASSETS === "string" ? PORTSIDE_ASSETS
   : typeof __webpack_public_path__ === "string" ? __webpack_public_path__ + "portside/"
   : String(import.meta.url).replace(/[^/]*([?#].*)?$/, "assets/")`;
 
-export async function buildClient({ sources, worker, domains }: Request) {
+export async function buildClient({ sources, worker, domains, moves }: Request) {
   const validators: Plugin = {
     name: "validators",
     setup(on) {
@@ -40,12 +41,15 @@ export async function buildClient({ sources, worker, domains }: Request) {
   const definitions = domains.map(
     ({ definition }, index) => `{ ...${JSON.stringify(definition)}, validate: validate${index} }`,
   );
+  // A bundle without moves does not import their code.
+  const plan = moves.length ? `(engine) => planMoves(${JSON.stringify(moves)}, engine)` : "";
   const contents = [
+    plan && 'import { planMoves } from "./src/store/moves/moves.ts";',
     'import { createClient } from "./src/client.ts";',
     `export { ${ERRORS} } from "./src/errors.ts";`,
     ...domains.map((_, index) => `import validate${index} from "validator:${index}";`),
     `export const { ${EXPORTED} } =`,
-    `  /* @__PURE__ */ createClient([${definitions}], ${ASSETS}, ${JSON.stringify(worker)});`,
+    `  /* @__PURE__ */ createClient([${definitions}], ${ASSETS}, ${JSON.stringify(worker)}, ${plan});`,
   ].join("\n");
   const [built, types] = await Promise.all([
     build({

@@ -93,5 +93,4 @@ def _build_runtime(
     wheels = toolchain.compile([read_wheel(path) for path in downloads.values()])
     wheels += toolchain.compile([core_wheel(start_up=True)])
     wheels += toolchain.compile([porters])
-    modules = {name: domain.module for name, domain in project.domains.items()}
-    return Runtime(node, toolchain, assets, wheels, on_demand, modules)
+    return Runtime(node, toolchain, assets, wheels, on_demand, project.modules)

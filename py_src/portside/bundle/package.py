@@ -20,15 +20,19 @@ _PEERS = dict.fromkeys(("react", "vite", "zustand"), "*")
 
 
 def build_client(project: Project, node: Node) -> Path:
-    """A folder with index.js and index.d.ts, which depend on the stamps and live schemas alone."""
+    """A folder with index.js and index.d.ts. No porter's or move's code has a part in them."""
     domains = [_describe(chain) for chain in project.chains.values()]
+    moves = [
+        {"id": m.id, "reads": m.move.reads, "writes": m.move.writes, "consults": m.move.consults}
+        for m in project.moves
+    ]
 
     def make(folder: Path) -> None:
-        request = {"sources": node.sources, "worker": _WORKER, "domains": domains}
+        request = {"sources": node.sources, "worker": _WORKER, "domains": domains, "moves": moves}
         for name, text in node.run("client", request, "building index.js").items():
             (folder / name).write_bytes(text.encode())
 
-    return cached(node.sources / "clients" / digest(json.dumps(domains)), make)
+    return cached(node.sources / "clients" / digest(json.dumps([domains, moves])), make)
 
 
 def write_package(

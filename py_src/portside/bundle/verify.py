@@ -43,6 +43,17 @@ def cases_on_cpython(project: Project) -> list[Case]:
             cases.append(Case(name, *_port(project, domain, codec.dumps(fixture.stored()), name)))
             if cases[-1].expected["status"] not in _ANSWERS:
                 raise BundleError(f"{name} does not port: {cases[-1].expected['message']}")
+    for found in project.moves:
+        # Without one, nothing would show that the move runs in Pyodide.
+        if not (fixtures := found.fixtures()):
+            raise BundleError(f"{found.id} has no fixture: run `portside check`")
+        for one in fixtures:
+            name, texts = f"the fixture {one.before.relative_to(project.root)}", one.texts()
+            listed = [texts.get(key) for key in (*found.move.reads, *found.move.consults)]
+            text = json.dumps({"name": one.star(), "texts": listed})
+            cases.append(Case(name, *_port(project, found.id, text, name)))
+            if cases[-1].expected["status"] != "ready":
+                raise BundleError(f"{name} does not move: {cases[-1].expected['message']}")
     return cases
 
 
@@ -100,7 +111,7 @@ def _port(
     project: Project, domain: str, text: str, name: str | None = None
 ) -> tuple[dict[str, str], dict[str, Any]]:
     """The job for the worker, and CPython's reply to it."""
-    modules = {id: found.module for id, found in project.domains.items()}
+    modules = project.modules
     job = {"domain": domain, "at": "", "text": text}
     outcome, ported = run_porters(lambda: bridge.answer(job, text, modules), name)
     return job, {**outcome, "text": ported} if ported else outcome

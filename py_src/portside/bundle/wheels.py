@@ -72,6 +72,7 @@ def _is_published(parts: tuple[str, ...]) -> bool:
     in_fixtures = any(
         STEP_FOLDER.fullmatch(parent) and child == "fixtures" for parent, child in pairwise(parts)
     )
+    in_fixtures |= parts[:1] + parts[2:3] == ("moves", "fixtures")
     return not in_fixtures and not any(p.startswith(".") or p == "__pycache__" for p in parts)
 
 

@@ -16,8 +16,8 @@ def register(commands: Commands) -> None:
     parser.set_defaults(run=_check)
 
     parser = commands.add_parser("amend", help="record an approved repair of a shipped step")
-    parser.add_argument("domain", metavar="DOMAIN")
-    parser.add_argument("version", metavar="N", type=int, help="the step's folder is vN")
+    parser.add_argument("domain", metavar="DOMAIN", help="or moves/NAME, without N")
+    parser.add_argument("version", metavar="N", type=int, nargs="?", help="the step's folder is vN")
     parser.add_argument("--reason", required=True, help="why a new step cannot correct it")
     parser.add_argument("--impact", required=True, help="what it means for stored documents")
     _add_approval(parser, "how documents that were already ported are recovered")

@@ -126,7 +126,7 @@ def _golden_faults(
             continue
         actual = [] if actual is ABSENT else actual
         if not values.same(golden, actual):
-            yield id, path, _difference(golden, actual, ())
+            yield id, path, first_difference(golden, actual)
 
 
 def _has_own_stamp(fixture: Fixture) -> bool:
@@ -157,14 +157,14 @@ def _chain_faults(fixture: Fixture) -> Iterator[tuple[FindingId, str, str]]:
         yield "port-unsettled", message, "make the result carry the current stamp"
 
 
-def _difference(golden: Any, actual: Any, path: tuple[str, ...]) -> str:
+def first_difference(golden: Any, actual: Any, path: tuple[str, ...] = ()) -> str:
     """The first place where two values differ."""
     if type(golden) is type(actual) and isinstance(golden, dict | list):
         keys = golden | actual if isinstance(golden, dict) else range(max(len(golden), len(actual)))
         for key in map(str, keys):
             left, right = pointers.get(golden, [key]), pointers.get(actual, [key])
             if _text(left) != _text(right):
-                return _difference(left, right, (*path, key))
+                return first_difference(left, right, (*path, key))
     has, gives = ("nothing" if v is ABSENT else quote(v) for v in (golden, actual))
     where = shorten(pointers.join(path), 200) or "the top level"
     return f"at {where}, the porter gives {gives} but the golden file has {has}"

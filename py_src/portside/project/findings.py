@@ -35,6 +35,8 @@ FindingId = Literal[
     "lock-stale",
     "lossy-undocumented",
     "lossy-untested",
+    "move-changed",
+    "move-invalid",
     "part-unregistered",
     "pattern-catastrophic",
     "port-unsettled",

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from .. import codec
-from ..errors import ChainError, InvalidValueError, PortingError, shorten
-from ..moves import ID_PREFIX, Move, Texts
+from ..errors import MOVE_PREFIX, ChainError, InvalidValueError, PortingError, shorten
+from ..moves import Move, Texts
 from .contract import first_difference
 from .errors import EndlessPorterError, ProjectError
 from .findings import Finding, FindingId
@@ -31,7 +31,7 @@ class LoadedMove:
 
     def fixtures(self) -> list["MoveFixture"]:
         paths = sorted(self.folder.glob(f"fixtures/*{_BEFORE}"))
-        return [MoveFixture(self, path.name.removesuffix(_BEFORE), path) for path in paths]
+        return [MoveFixture(self, path) for path in paths]
 
 
 @dataclass(frozen=True)
@@ -39,9 +39,11 @@ class MoveFixture:
     """Its files map keys to texts. An object or an array in them stands for its JSON text."""
 
     of: LoadedMove
-    name: str
-    """This is also what a `*` stands for."""
     before: Path
+
+    @property
+    def name(self) -> str:
+        return self.before.name.removesuffix(_BEFORE)
 
     @property
     def after(self) -> Path:
@@ -55,6 +57,7 @@ class MoveFixture:
         return {key: v if isinstance(v, str) else codec.dumps(v) for key, v in stored.items()}
 
     def star(self) -> str:
+        """What a `*` stands for."""
         return self.name if "*" in self.of.move.reads[0] else ""
 
     def golden(self) -> dict[str, Any]:
@@ -65,8 +68,8 @@ class MoveFixture:
 
 
 def move_folders(package_folder: Path) -> dict[str, Path]:
-    files = sorted(package_folder.glob(f"{ID_PREFIX}*/{MOVE_FILE}"))
-    return {ID_PREFIX + file.parent.name: file.parent for file in files}
+    files = sorted(package_folder.glob(f"{MOVE_PREFIX}*/{MOVE_FILE}"))
+    return {MOVE_PREFIX + file.parent.name: file.parent for file in files}
 
 
 def load_move(package: str, id: str, folder: Path) -> LoadedMove:

@@ -11,10 +11,11 @@ from typing import Any
 
 from .. import pointers
 from ..chain import Chain
-from ..errors import ChainError
+from ..errors import MOVE_PREFIX, ChainError
 from ..folders import STEP_FOLDER, package_folder
 from .errors import ProjectError
 from .loading import describe_import_error
+from .moves import MOVE_FILE, LoadedMove, clashes, load_move, move_folders
 from .runner import captured_output
 
 
@@ -84,6 +85,21 @@ class Project:
     def chains(self) -> dict[str, Chain]:
         return {name: domain.chain for name, domain in self.domains.items()}
 
+    @cached_property
+    def moves(self) -> list[LoadedMove]:
+        _ = self.domains  # This imports the package afresh.
+        folders = move_folders(self.package_folder).items()
+        moves = [load_move(self.package, id, folder) for id, folder in folders]
+        for _found, message in clashes(moves):
+            raise ChainError(message)
+        return moves
+
+    @property
+    def modules(self) -> dict[str, str]:
+        """The module that defines each domain and each move, by its id."""
+        modules = {id: domain.module for id, domain in self.domains.items()}
+        return modules | {found.id: found.module for found in self.moves}
+
     def chain(self, domain: str) -> Chain:
         if domain not in self.chains:
             known = ", ".join(self.chains) or "none yet"
@@ -112,7 +128,9 @@ def find_domains(package: str) -> dict[str, Domain]:
 
 
 def module_names(package: str, folder: Path) -> Iterator[str]:
-    """The package's modules, without those in step folders. Folders need no __init__.py."""
+    """The package's modules, without those of steps and moves. Folders need no __init__.py."""
+    if f"{folder.parent.name}/" == MOVE_PREFIX and (folder / MOVE_FILE).is_file():
+        return
     if (folder / "__init__.py").is_file():
         yield package
     for path in sorted(folder.iterdir()):

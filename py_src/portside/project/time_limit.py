@@ -36,7 +36,7 @@ def within_time_limit(work: Callable[[], _T], name: object) -> _T:
 
     def note_place() -> None:
         stack = traceback.extract_stack(sys._current_frames()[thread])
-        places.extend(f" ({f.filename}:{f.lineno})" for f in stack if f.name == "port")
+        places.extend(f" ({f.filename}:{f.lineno})" for f in stack if f.name in ("port", "move"))
         places.append("")
 
     # Some porters cannot be interrupted, such as one that sleeps or is stuck in compiled code.

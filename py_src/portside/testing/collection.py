@@ -14,6 +14,7 @@ from ..project.contract import fixture_findings, step_findings
 from ..project.counterexamples import find_counterexample
 from ..project.errors import EndlessPorterError
 from ..project.findings import Finding
+from ..project.moves import MOVE_FILE, LoadedMove, move_fixture_findings
 
 _LOADED = pytest.StashKey[dict[Path, dict[Path, tuple[Chain, list[Fixture]]]]]()
 
@@ -39,6 +40,10 @@ class _DomainTests(pytest.File):
 
     def collect(self) -> Iterator[pytest.Item]:
         folder = self.path.parent.resolve()
+        if self.path.name == MOVE_FILE:
+            for found in self._moves(folder):
+                yield self._contract("fixtures", partial(move_fixture_findings, found))
+            return
         if (domain := self._domains().get(folder)) is None:
             return  # A fragment that other schemas refer to.
         chain, fixtures = domain
@@ -70,6 +75,12 @@ class _DomainTests(pytest.File):
                 if domain.folder
             }
         return loaded[project.root]
+
+    def _moves(self, folder: Path) -> list[LoadedMove]:
+        try:
+            return [found for found in self._project.moves if found.folder == folder]
+        except ChainError as error:
+            raise self.CollectError(f"{error}: run `portside check`") from None
 
     def _contract(self, name: str, findings: Callable[[], Iterable[Finding]]) -> pytest.Item:
         def faults() -> list[str]:

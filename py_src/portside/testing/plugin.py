@@ -34,8 +34,10 @@ def pytest_configure(config: pytest.Config) -> None:
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
-    """A domain's tests hang from its live schema."""
-    if file_path.name not in SCHEMA_NAMES or STEP_FOLDER.fullmatch(file_path.parent.name):
+    """A domain's tests hang from its live schema, and a move's from its move.py."""
+    if file_path.name not in (*SCHEMA_NAMES, "move.py") or STEP_FOLDER.fullmatch(
+        file_path.parent.name
+    ):
         return None
     if not any(_mentions_portside(folder / "pyproject.toml") for folder in file_path.parents):
         return None

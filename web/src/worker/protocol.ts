@@ -1,6 +1,7 @@
 import type { FailureStatus, Issue, Progress } from "../types.js";
 
 export interface Job {
+  /** A domain's id, or a move's. For a move, porting/move.ts says what the texts are. */
   domain: string;
   text: string;
   at: string;

@@ -11,11 +11,14 @@ from ...project.contract import fixture_findings, step_findings
 from ...project.errors import EndlessPorterError
 from ...project.findings import Finding
 from ...project.fixtures import recorded_files
+from ...project.moves import move_fixture_findings
 from ..state import fingerprints
 from ..state.comparison import compare
 from ..state.files import write_json
-from ..state.lock import update_lock
+from ..state.lock import lock_moves, update_lock
+from ..state.moves import move_files
 from ..state.snapshot import DomainState, take_snapshot
+from .moves import record_move
 
 
 @dataclass(frozen=True)
@@ -40,8 +43,14 @@ def record(project: Project, domain: str | None = None, base: str | None = None)
             recording.findings.extend(_incomplete(state))
             if domain or state.files != shipped:
                 changed.append(state.id)
+        for found in [] if domain else project.moves:
+            recording.written.extend(record_move(found, comparison.shipped_moves.get(found.id, ())))
+            recording.findings.extend(move_fixture_findings(found))
     snapshot = take_snapshot(project)
     update_lock(project, snapshot, [snapshot.domains[id] for id in changed])
+    if not domain:
+        # A shipped move's table is left alone, since only `amend` may change what it says.
+        lock_moves(project, move_files(project).keys() - comparison.shipped_moves.keys())
     return recording
 
 

@@ -16,8 +16,10 @@ from ..state.comparison import Comparison, compare
 from ..state.earlier import renewed
 from ..state.git import Base
 from ..state.lock import LOCK_NAME, UNVERIFIED, DamagedLockError, lock_entries, read_lock
+from ..state.moves import move_files
 from .drift import export_findings
 from .layout import layout_findings
+from .moves import move_findings
 from .retirements import floor_findings
 from .shipped import restore_command, shipped_findings
 from .steps import all_step_findings, step_notes
@@ -43,6 +45,7 @@ def check(project: Project, base: str | None = None) -> Verdict:
         findings += shipped_findings(comparison, [r for r in approvals if r.kind == "amendment"])
         findings += floor_findings(comparison, [r for r in approvals if r.kind == "retirement"])
         findings += all_step_findings(comparison, findings)
+        findings += move_findings(comparison, [r for r in approvals if r.kind == "amendment"])
         findings += export_findings(comparison)
         # A stale lock is no news beside a finding that explains it, and its fix would mislead.
         explained = {finding.domain for finding in findings}
@@ -87,10 +90,10 @@ def _lock_findings(comparison: Comparison) -> Iterator[Finding]:
     except DamagedLockError as error:
         yield Finding("lock-damaged", None, path, str(error), "run `portside lock`")
         return
-    shipped = comparison.shipped_lock()
+    shipped, moves = comparison.shipped_lock(), move_files(project)
     for id in sorted(tables.keys() | shipped.keys()):
         state, entries = comparison.head.domains.get(id), tables.get(id, {})
-        actual = lock_entries(project, state) if state else {}
+        actual = lock_entries(project, state) if state else moves.get(id, {})
         wrong = [
             n
             for n, v in entries.items()
@@ -109,6 +112,8 @@ def _lock_findings(comparison: Comparison) -> Iterator[Finding]:
 
 
 def _is_unchanged(comparison: Comparison, id: str) -> bool:
+    if id in comparison.shipped_moves:
+        return comparison.shipped_moves[id] == move_files(comparison.project).get(id)
     old, new = comparison.shipped.get(id), comparison.head.domains.get(id)
     return old is not None and new is not None and old.files == new.files
 

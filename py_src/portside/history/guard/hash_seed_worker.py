@@ -11,18 +11,18 @@ from types import ModuleType
 def main() -> None:
     request = json.loads(sys.stdin.buffer.read())
     sys.path[:] = request["path"]
-    for step, before in request["jobs"]:
-        result = _result(Path(request["root"]), step, Path(before))
+    for module, before in request["jobs"]:
+        result = _result(Path(request["root"]), module, Path(before))
         print(hashlib.sha256(result.encode()).hexdigest())
 
 
-def _result(root: Path, step: str, before: Path) -> str:
+def _result(root: Path, module: str, before: Path) -> str:
     from portside import Report
     from portside.project.errors import EndlessPorterError
     from portside.project.runner import captured_output, run_porters
 
     # A step stands alone, so the packages above it, which would build every chain, stay empty.
-    names = step.split(".")
+    names = module.split(".")[:-1]
     for depth in range(1, len(names)):
         name = ".".join(names[:depth])
         package = sys.modules.setdefault(name, ModuleType(name))
@@ -30,8 +30,13 @@ def _result(root: Path, step: str, before: Path) -> str:
     report = Report()
     try:
         with captured_output():
-            port = importlib.import_module(f"{step}.port").port
-        document = run_porters(lambda: port(json.loads(before.read_bytes()), report), before)
+            loaded = importlib.import_module(module)
+        if module.endswith(".move"):
+            from portside.project.moves import LoadedMove, MoveFixture
+
+            found = LoadedMove(names[-1], before.parents[1], module, loaded.move)
+            return json.dumps(MoveFixture(found, before).golden())
+        document = run_porters(lambda: loaded.port(json.loads(before.read_bytes()), report), before)
         return json.dumps([document, [issue.to_json() for issue in report.issues]])
     except EndlessPorterError as error:
         sys.exit(str(error))

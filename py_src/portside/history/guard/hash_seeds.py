@@ -6,28 +6,44 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from itertools import compress
 from pathlib import Path
 
 from ...project import Fixture, Project, ProjectError
 from ...project.findings import Finding
+from ...project.moves import MoveFixture
 
 # With eight seeds, a set of two items keeps one order under all of them only once in 128 times.
 _SEEDS = range(1, 9)
 
 
 def hash_seed_findings(project: Project, fixtures: list[Fixture]) -> Iterator[Finding]:
-    if not fixtures:
-        return
-    jobs = [[f"{f.chain.package}.v{f.version}", str(f.before)] for f in fixtures]
+    jobs = [[f"{f.chain.package}.v{f.version}.port", str(f.before)] for f in fixtures]
+    for fixture in compress(fixtures, _differs(project, jobs)):
+        id = fixture.chain.id
+        yield _finding(id, fixture.before, f"portside record {id}")
+
+
+def move_hash_seed_findings(project: Project, fixtures: list[MoveFixture]) -> Iterator[Finding]:
+    jobs = [[f.of.module, str(f.before)] for f in fixtures]
+    for fixture in compress(fixtures, _differs(project, jobs)):
+        yield _finding(fixture.of.id, fixture.before, "portside record")
+
+
+def _finding(id: str, before: Path, command: str) -> Finding:
+    message = "the porter's result differs between runs with different hash seeds"
+    fix = f"sort each set before using its order, then run `{command}`"
+    return Finding("porter-nondeterministic", id, before, message, fix)
+
+
+def _differs(project: Project, jobs: list[list[str]]) -> list[bool]:
+    """A job is the module of a porter or a move, and a fixture's `before` file."""
+    if not jobs:
+        return []
     request = json.dumps({"path": sys.path, "root": str(project.import_root), "jobs": jobs})
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         runs = list(pool.map(lambda seed: _run(seed, request), _SEEDS))
-    for fixture, *digests in zip(fixtures, *runs, strict=True):
-        if len(set(digests)) > 1:
-            id = fixture.chain.id
-            message = "the porter's result differs between runs with different hash seeds"
-            fix = f"sort each set before using its order, then run `portside record {id}`"
-            yield Finding("porter-nondeterministic", id, fixture.before, message, fix)
+    return [len(set(digests)) > 1 for digests in zip(*runs, strict=True)]
 
 
 def _run(seed: int, request: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""A move is held to a step's rules: it is pure, it keeps its fixtures, and it is frozen once shipped."""
+"""Like a step, a move is pure, keeps its fixtures, and is frozen once it has shipped."""
 
 from collections.abc import Iterator
 
@@ -42,7 +42,7 @@ def _frozen_findings(comparison: Comparison, amendments: list[Approval]) -> Iter
                 continue
             was, has = change
             verb = "was deleted" if has is None else "was added" if was is None else "changed"
-            message = f"this file {verb}, but the move has shipped, and some users have yet to run it"
+            message = f"this file {verb}, but the move has shipped, and users may still need it"
             restore = restore_command(comparison, folder / name)
             undo = "delete it" if was is None else f"undo it with {restore}"
             fix = f"{undo}, or have this exact change approved with {amend}"

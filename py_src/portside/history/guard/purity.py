@@ -13,6 +13,7 @@ from pathlib import Path
 
 from ...project import Project
 from ...project.findings import Finding, FindingId
+from ...project.moves import LoadedMove
 from ..state.snapshot import DomainState
 
 _PURE = {
@@ -63,6 +64,15 @@ class Purity:
                     )
                 fix = f"{first}, then run `portside record {state.id}`"
                 yield Finding(id, state.id, path, message, fix, line)
+
+    def move_findings(self, found: LoadedMove) -> Iterator[Finding]:
+        own = found.module.rpartition(".")[0]
+        for path in sorted(found.folder.rglob("*.py")):
+            package = ".".join([own, *path.relative_to(found.folder).parts[:-1]])
+            for id, line, message in dict.fromkeys(self._faults(path, package, own)):
+                fix = "use only its texts and its own folder, then run `portside record`"
+                said = message.replace("a frozen step", "a frozen move")
+                yield Finding(id, found.id, path, said, fix, line)
 
     def _faults(self, path: Path, package: str, step: str) -> Iterator[Fault]:
         try:

@@ -82,6 +82,8 @@ def _outcome(verdict: Verdict) -> str:
 
 
 def _transition(change: DomainChange) -> str:
+    if not change.to_version:
+        return "a new move" if change.from_version is None else "a shipped move"
     if change.from_version is None:
         return f"new at version {change.to_version}"
     if change.from_version == change.to_version:

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 from typing import Any
 
-from ...errors import spell
+from ...errors import MOVE_PREFIX, spell
 from ..state.approvals import Approval
 from ..state.comparison import Comparison
 from ..state.diff import schema_changes
+from ..state.moves import move_files
 from ..state.snapshot import DomainState
 
 
@@ -23,7 +24,7 @@ class Review:
 class DomainChange:
     domain: str
     from_version: str | None
-    """As documents spell it. None for a new domain."""
+    """As documents spell it. None for a new domain or move. A move's versions are empty."""
     to_version: str
     schema_changes: list[str]
     new_fixtures: list[str]
@@ -48,6 +49,11 @@ def summarise(comparison: Comparison, approvals: list[Approval]) -> list[DomainC
         moved = change.from_version != change.to_version
         if moved or change.schema_changes or change.new_fixtures or change.reviews:
             changes.append(change)
+    for id in sorted(move_files(comparison.project) | comparison.shipped_moves):
+        reviews = [_review(approval) for approval in approvals if approval.fields["domain"] == id]
+        is_new = id not in comparison.shipped_moves
+        if is_new or reviews:
+            changes.append(DomainChange(id, None if is_new else "", "", [], [], reviews))
     return changes
 
 
@@ -78,6 +84,8 @@ def _review(approval: Approval) -> Review:
     fields = approval.fields
     if approval.kind == "amendment":
         title = f"Amendment of the shipped step from version {fields['step']}"
+        if fields["domain"].startswith(MOVE_PREFIX):
+            title = "Amendment of a shipped move"
         details = {
             "Files": ", ".join(fields["changes"]),
             "Reason": fields["reason"],

@@ -14,6 +14,7 @@ from .approvals import APPROVALS_FOLDER
 from .earlier import renewed
 from .git import Base, find_base, git
 from .lock import LOCK_NAME, UNVERIFIED, Lock, read_lock
+from .moves import Files, move_files
 from .snapshot import LIVE, DomainState, ProjectSnapshot, read_unloaded, take_snapshot
 
 
@@ -26,6 +27,7 @@ class Comparison:
     """The domains that the base has."""
     shipped_root: Path | None = None
     """A copy of the project as the base has it, unless it is not there yet."""
+    shipped_moves: dict[str, Files] = field(default_factory=dict)
 
     def in_head(self, path: Path) -> Path:
         """Where a file of the base's copy belongs in the working tree."""
@@ -52,7 +54,8 @@ def compare(
         project.activate()  # A chain may import constants from beside the package.
         shipped = take_snapshot(old)
         sys.path.remove(str(old.import_root))
-        comparison = Comparison(project, base, take_snapshot(project), shipped.domains, old.root)
+        head = take_snapshot(project)
+        comparison = Comparison(project, base, head, shipped.domains, old.root, move_files(old))
         _add_unloaded(comparison, old, shipped)
         _pin_chains_in_code(comparison)
         yield comparison

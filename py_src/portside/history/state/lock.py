@@ -1,4 +1,4 @@
-"""portside.lock: a table of fingerprints for each domain, laid out for git's merges."""
+"""portside.lock: a table of fingerprints for each domain and move, laid out for git's merges."""
 
 import json
 import tomllib
@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ...project import Project, ProjectError
 from . import fingerprints
+from .moves import move_files
 from .snapshot import DomainState, ProjectSnapshot, take_snapshot
 
 LOCK_NAME = "portside.lock"
@@ -47,13 +48,21 @@ def update_lock(
         found = read_lock(project.root) or {}
     except DamagedLockError:
         found = {id: lock_entries(project, state) for id, state in snapshot.domains.items()}
+        found |= move_files(project)
     tables = found if keep_others else {}
     for state in states:
         entries = lock_entries(project, state).items()
         tables[state.id] = {
             name: UNVERIFIED * is_unverified(name) + value for name, value in entries
         }
-    write_lock(project.root, tables)
+    write_lock(project.root, tables if keep_others else tables | move_files(project))
+
+
+def lock_moves(project: Project, ids: Iterable[str]) -> None:
+    """Write the tables of these moves. One that has been deleted loses its table."""
+    tables, files = read_lock(project.root) or {}, move_files(project)
+    tables |= {id: files.get(id, {}) for id in ids}
+    write_lock(project.root, {id: entries for id, entries in tables.items() if entries})
 
 
 def lock_entries(project: Project, state: DomainState) -> dict[str, str]:

@@ -94,7 +94,11 @@ function read(place: WebStorage) {
 export type Deletions = ReturnType<typeof createDeletions>;
 
 /** `successors` gives the keys that an old key moves to. */
-export function createDeletions({ marks: place, scope }: Backend, domain: string, successors?: (key: string) => string[]) {
+export function createDeletions(
+  { marks: place, scope }: Backend,
+  domain: string,
+  successors?: (key: string) => string[],
+) {
   if (!isListening) {
     isListening = true;
     globalThis.addEventListener?.("storage", ({ key, newValue }) => {

@@ -192,7 +192,8 @@ export function createMover(context: Context, routes: Routes, oldKeys: OldKeys, 
     for (const leg of legs) {
       const left = await inTurn(RESERVED + leg.route.sources[0], () => follow(leg, key)).catch(
         // A draft that is stored must open, even while its old keys cannot be dealt with.
-        async (error) => ((await storage.getItem(key)) === null ? Promise.reject(error) : undefined),
+        async (error) =>
+          (await storage.getItem(key)) === null ? Promise.reject(error) : undefined,
       );
       stranded ??= left;
     }
