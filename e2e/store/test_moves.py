@@ -224,7 +224,7 @@ def test_a_deletion_while_python_starts_wins(tab, moved_tab, slow_python, action
 
 
 def test_a_full_storage_gives_up_the_old_key(tab):
-    tab.plant(note(text=BIG)).fill_storage()
+    tab.plant(note(text=BIG)).fill_storage(leave=100)
     assert (texts(tab), tab.stored(NEW), tab.stored("note-1")) == ([BIG], note(text=BIG), None)
     assert any('"note-1"' in name for name in tab.run(SHELVED))
     tab.run("drafts.clear()")
