@@ -10,6 +10,8 @@ from playwright.sync_api import expect
 
 from build_scripts.demo import ROOT
 from e2e.dialog_support import assert_accessible, buttons, press, stored
+from e2e.dialog_support import plant as store
+from e2e.quota import fill_storage
 
 PREFIX = "riverwatch-session-"
 DEMO = [sys.executable, ROOT / "build_scripts" / "demo.py"]
@@ -37,9 +39,19 @@ def page(tab):
     tab.on("console", lambda message: message.type == "error" and errors.append(message.text))
     yield tab
     tab.keyboard.press("Escape")
+    tab.set_viewport_size({"width": 1280, "height": 720})
     press(tab, "Clear all drafts")
+    press(tab, "Delete")
     wait_for_status(tab, "All drafts are gone")
     assert errors == []
+
+
+@pytest.fixture
+def fresh(tab, context):
+    """A tab in a profile of its own, in which Python has not started."""
+    page = context.new_page()
+    page.goto(tab.url)
+    return page
 
 
 def wait_for_status(page, text):
@@ -57,6 +69,25 @@ def open_draft(page, status):
     wait_for_status(page, status)
 
 
+def opened(page, kind):
+    plant(page, kind)
+    open_draft(page, "Ported")
+    return page
+
+
+def note(page):
+    return page.get_by_role("textbox", name="Notes")
+
+
+def write_note(page, text):
+    note(page).fill(text)
+    expect(page.locator("#after")).to_contain_text(text)
+
+
+def listed(page):
+    return page.get_by_role("navigation").get_by_role("strong")
+
+
 def shown_text(page, when):
     return page.get_by_role("region", name=f"Stored text {when}").inner_text()
 
@@ -72,7 +103,7 @@ def parts(text):
 
 def test_an_old_draft_is_written_back_with_its_modules(page):
     before = plant(page, "old")
-    open_draft(page, "Ported from version 1 to 5")
+    open_draft(page, "Ported from version 1 to 6")
     expect(page.locator("#verdict")).to_have_text("written back")
     after = stored(page, f"{PREFIX}old")
     assert json.loads(shown_text(page, "before")) == json.loads(before)
@@ -113,14 +144,159 @@ def test_a_broken_module_shows_defaults_and_its_text_outlives_a_save(page):
     assert_accessible(page)
     broken.get_by_role("combobox").select_option("horizontal")
     wait_for_status(page, "Saved")
+    expect(broken).to_have_count(0)
     key = f"{PREFIX}broken-module"
     assert parts(stored(page, key))["Rainfall.settings"]["data"] == {"orientation": "horizontal"}
-    copies = page.evaluate(
-        """async (key) => (await import("./porters/index.js"))
-            .createStore({ domain: "session", at: "/content" }).copies(key)""",
-        key,
+    press(page, "Copies of Weir maintenance")
+    expect(page.get_by_role("dialog")).to_contain_text("DIAGONAL")
+
+
+def test_modules_that_have_not_loaded_cannot_be_edited_until_retry_loads_them(page, fresh):
+    old = json.loads(plant(page, "old"))["content"]["dashboards"][0]["modules"]
+    open_draft(page, "Ported")
+    draft = json.loads(stored(page, f"{PREFIX}old"))
+    for module, before in zip(draft["content"]["dashboards"][0]["modules"], old, strict=True):
+        module["state"] = before["state"]
+    store(fresh, f"{PREFIX}old", json.dumps(draft))
+    fresh.context.route("**/assets/**", lambda route: route.abort())
+    fresh.goto(page.url)
+    waiting = fresh.get_by_role("article").filter(has_text="Not loaded yet")
+    expect(waiting).to_have_count(3, timeout=60_000)
+    expect(fresh.get_by_role("combobox")).to_have_count(0)
+    write_note(fresh, "Written offline")
+    assert "VERTICAL" in stored(fresh, f"{PREFIX}old")
+
+    fresh.context.unroute("**/assets/**")
+    press(fresh, "Retry")
+    expect(fresh.get_by_role("combobox")).to_have_count(3, timeout=60_000)
+    expect(note(fresh)).to_have_value("Written offline")
+    write_note(fresh, "Written online")
+    assert parts(stored(fresh, f"{PREFIX}old"))["Rainfall.settings"]["data"] == {
+        "orientation": "vertical"
+    }
+
+
+def test_a_save_that_fails_is_told_once_and_retry_stores_it(page):
+    opened(page, "old")
+    write_note(page, "Short")
+    fill_storage(page)
+    note(page).fill("Too long to fit. " * 20)
+    expect(page.locator("portside-notice")).to_contain_text("storage is full")
+    expect(page.locator("#status")).to_have_text("")
+    page.evaluate("localStorage.removeItem('filler')")
+    press(page, "Retry")
+    expect(page.locator("#after")).to_contain_text("Too long to fit")
+
+
+def test_tabs_take_turns_without_a_conflict(page):
+    opened(page, "old")
+    with page.context.new_page() as other:
+        other.goto(page.url)
+        for turn, (writer, reader) in enumerate([(other, page), (page, other)] * 2):
+            write_note(writer, f"Turn {turn}")
+            expect(note(reader)).to_have_value(f"Turn {turn}")
+        expect(note(other)).to_be_focused()
+        plant(other, "too-old")
+        expect(listed(page)).to_have_count(2)
+        expect(page.locator("portside-notice")).to_have_count(0)
+
+
+def test_an_edit_that_crosses_another_tabs_is_offered_and_saving_goes_on(page):
+    opened(page, "old")
+    # A write from the page itself raises no event, like one that has not arrived yet.
+    theirs = stored(page, f"{PREFIX}old").replace("until Friday", "until Sunday")
+    store(page, f"{PREFIX}old", theirs)
+    note(page).fill("Crossed")
+    expect(note(page)).to_have_value(re.compile("until Sunday"))
+    write_note(page, "Afterwards")
+    press(page, "Review edits")
+    expect(page.get_by_role("dialog")).to_contain_text("Crossed")
+
+
+def test_the_list_the_address_and_back_lead_to_each_draft(page):
+    for kind in ("old", "lossy", "too-old"):
+        plant(page, kind)
+    titles = ["Storm watch", "Spring flood outlook", "First gauge survey"]
+    expect(listed(page)).to_have_text(titles)
+    for title in titles[:2]:
+        press(page, f"Open {title}")
+        expect(page.locator("#title")).to_have_text(title)
+        wait_for_status(page, "Ported")
+    assert page.url.endswith(f"#{PREFIX}old")
+    page.goto(page.url.replace("-old", "-too-old"))
+    expect(page.get_by_role("dialog")).to_be_visible()
+    page.go_back()
+    wait_for_status(page, "Already current")
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    page.go_back()
+    expect(page.locator("#title")).to_have_text("Storm watch")
+    page.goto(page.url + "-absent")
+    wait_for_status(page, "There is no such draft")
+
+
+def test_nothing_is_deleted_without_asking(page):
+    write_note(opened(page, "old"), "Mine")
+    page.locator("#samples [value=old]").click()
+    wait_for_status(page, "planted already")
+    for button in ("Clear all drafts", "Delete draft"):
+        press(page, button)
+        assert_accessible(page)
+        press(page, "Cancel")
+    open_draft(page, "Already current")
+    expect(note(page)).to_have_value("Mine")
+    press(page, "Delete draft")
+    press(page, "Delete")
+    expect(listed(page)).to_have_count(0)
+    assert "Mine" not in plant(page, "old")
+
+
+def test_after_a_rollback_the_earlier_copy_is_marked_and_listed(page):
+    newer = plant(page, "rollback")
+    assert "until Monday" in newer
+    open_draft(page, "Not opened: too-new")
+    press(page, "Open the earlier copy")
+    expect(note(page)).to_have_value(re.compile("until Friday"))
+    marked = re.compile(r"Levee inspection \(copy ....\)")
+    expect(page.locator("#title")).to_have_text(marked)
+    expect(listed(page)).to_have_text(["Levee inspection", marked])
+    write_note(page, "In the copy")
+    page.reload()
+    expect(note(page)).to_have_value("In the copy")
+    assert stored(page, f"{PREFIX}rollback") == newer
+    page.go_back()
+    expect(page.locator("#title")).to_have_text("No draft open")
+
+
+def test_a_kept_copy_can_take_the_drafts_place(page):
+    write_note(opened(page, "old"), "Regretted")
+    press(page, "Copies of Spring flood outlook")
+    press(page, "Use in the draft's place")
+    expect(note(page)).to_have_value(re.compile("until Friday"))
+    press(page, "Copies of Spring flood outlook")
+    expect(page.get_by_role("dialog")).to_contain_text("Regretted")
+
+
+def test_salvage_opens_the_sound_modules(page):
+    plant(page, "salvage")
+    open_draft(page, "Not opened: invalid")
+    press(page, "Salvage what can be read")
+    press(page, "Leave out and open")
+    expect(page.get_by_role("article").get_by_role("heading")).to_have_text(
+        ["Hydrograph", "Notes", "Peaks"]
     )
-    assert any("DIAGONAL" in copy["text"] for copy in copies)
+
+
+def test_a_phone_shows_the_outcome_of_a_tap_and_breaks_no_heading(page):
+    page.set_viewport_size({"width": 360, "height": 640})
+    plant(page, "old")
+    expect(page.locator("#open")).to_be_in_viewport()
+    open_draft(page, "Ported")
+    lines = page.locator("h3").evaluate_all("""(headings) => headings.map((heading) => {
+        const range = new Range();
+        range.selectNodeContents(heading);
+        return range.getClientRects().length;
+    })""")
+    assert lines == [1, 1, 1, 1]
 
 
 @pytest.mark.parametrize(
@@ -128,6 +304,7 @@ def test_a_broken_module_shows_defaults_and_its_text_outlives_a_save(page):
     [
         ("too-old", "too-old", "First gauge survey", "Discard"),
         ("too-new", "too-new", "Next season's plan", "Reload"),
+        ("failing-porter", "porter-failed", "Ice jam outlook", "Retry"),
         ("corrupt", "invalid", f"{PREFIX}corrupt", "Discard"),
     ],
 )
@@ -140,12 +317,25 @@ def test_a_draft_that_cannot_open_reaches_the_dialog_unchanged(page, kind, statu
     assert stored(page, PREFIX + kind) == before
 
 
-def test_checking_all_drafts_lists_the_failures_together(page):
+def test_checking_all_drafts_counts_what_the_dialog_left(page):
     for kind in ("old", "too-old", "corrupt"):
         plant(page, kind)
     press(page, "Check all drafts")
-    wait_for_status(page, "1 of 3")
     expect(page.get_by_role("dialog")).to_have_accessible_name("2 drafts could not be opened")
+    card = page.get_by_role("group", name="First gauge survey")
+    press(card, "Discard")
+    press(card, "Discard permanently")
+    press(page, "Not now")
+    wait_for_status(page, "1 of 2 can be opened")
+    expect(listed(page)).to_have_text(["Untitled (corrupt)", "Spring flood outlook"])
+
+
+def test_checking_all_drafts_goes_to_a_copy_that_was_opened(page):
+    plant(page, "rollback")
+    press(page, "Check all drafts")
+    press(page, "Open the earlier copy")
+    expect(page.locator("#title")).to_contain_text("(copy")
+    expect(note(page)).to_be_visible()
 
 
 def test_a_port_that_is_taken_gets_a_message(serve):

@@ -1,118 +1,65 @@
-import { byId, html } from "./dom.js";
-import { moduleTile } from "./modules.js";
-import { showIssues, showRecovery } from "./porters/dialog.js";
-import { createStore, currentVersion, onProgress } from "./porters/index.js";
-import { samples } from "./samples.js";
-import { showStoredText } from "./stored-text.js";
-import { words } from "./words.js";
+// Connects the page's buttons, its address and other tabs to what they do.
 
-const PREFIX = "riverwatch-session-";
-const drafts = createStore({ domain: "session", keys: /^riverwatch-session-/, at: "/content" });
+import { byId, confirmDeletion, html } from "./dom.js";
+import { nameOf } from "./draft-list.js";
+import { drafts, PREFIX } from "./drafts.js";
+import { action, keyInAddress, refresh, say, select, visit } from "./page.js";
+import { onProgress } from "./porters/index.js";
+import { plant, samples } from "./samples.js";
+import { checkAll, follow, open, reviewCopies } from "./session.js";
 
-/** The draft on the page: its key, its text before it was opened, and how to close its notice. */
-let current = {};
-
-async function open(key) {
-  select(key, await drafts.export(key));
-  say("Opening…");
-  const draft = await drafts.open(key);
-  if (draft.status === "ready" || draft.status === "missing") {
-    await show(draft);
-  } else {
-    say(`Not opened: ${draft.status}. Nothing was written.`);
-    await compare();
-    const [outcome] = await showRecovery(drafts, [draft], words);
-    if (outcome.draft) await show(outcome.draft);
-    if (outcome.choice === "discarded") say("Discarded.");
-  }
-  await compare();
+async function plantSample(sample) {
+  const key = PREFIX + sample.kind;
+  const { before, signal } = await select(key, "Planting…");
+  if (before !== null) return say("It is planted already. Open it, or delete it to start afresh.");
+  await plant(sample, key);
+  if (signal.aborted) await refresh();
+  else await select(key, `Planted in localStorage as ${key}.`);
 }
 
-async function show(draft) {
-  current.key = draft.key;
-  current.closeNotice = showIssues(draft, { ...words, onOpen: ({ key }) => act(open, key) });
-  if (draft.status === "missing") return say("There is no such draft. Plant it again.");
-
-  const save = () =>
-    draft
-      .save(draft.document)
-      .then(() => say("Saved."))
-      .catch((error) => say(`Not saved: ${error.message}`))
-      .then(compare);
-  const modules = draft.document.dashboards[0]?.modules ?? [];
-  const tiles = await Promise.all(modules.map((_, index) => moduleTile(draft, index, save)));
-  byId("title").textContent = draft.wrapper.metadata?.title ?? draft.key;
-  byId("dashboard").replaceChildren(...tiles);
-  const [from, to] = [draft.fromVersion, currentVersion("session")];
-  say(from < to ? `Ported from version ${from} to ${to}.` : "Already current.");
-}
-
-/** Write the text as an old release would have, behind Portside's back. */
-async function plant({ kind, text }) {
-  const key = PREFIX + kind;
+async function deleteDraft() {
+  const { key } = visit;
+  if (!(await confirmDeletion(`Delete “${await nameOf(key)}”?`))) return;
   await drafts.discard(key);
-  localStorage.setItem(key, text);
-  select(key, text);
-  say(`Planted in localStorage as ${key}.`);
-}
-
-async function checkAll() {
-  select();
-  say("Checking…");
-  const all = await Promise.all((await drafts.list()).map(({ key }) => drafts.open(key)));
-  const ready = all.filter(({ status }) => status === "ready");
-  say(`${ready.length} of ${all.length} planted drafts can be opened.`);
-  await showRecovery(drafts, all, words);
+  await select("", "The draft is deleted.");
 }
 
 async function clearAll() {
+  if (!(await confirmDeletion("Delete all drafts?"))) return;
   await drafts.clear();
-  select();
-  say("All drafts are gone. Plant one, then open it.");
+  await select("", "All drafts are gone. Plant one, then open it.");
 }
 
-function select(key, before) {
-  current.closeNotice?.();
-  current = { key, before };
-  // A reload comes back to this draft.
-  history.replaceState(null, "", key ? `#${key}` : location.pathname);
-  for (const button of byId("samples").children) {
-    button.ariaCurrent = String(PREFIX + button.value === key);
-  }
-  const sample = samples.find(({ kind }) => PREFIX + kind === key);
-  byId("title").textContent = sample ? `Draft: ${sample.name.toLowerCase()}` : "No draft open";
-  byId("open").hidden = !key;
-  byId("dashboard").replaceChildren();
-  showStoredText(before);
+function followAddress() {
+  const key = keyInAddress();
+  return key ? open(key) : select("", "Plant a draft, or open a stored one.");
 }
 
-async function compare() {
-  if (current.key) showStoredText(current.before, await drafts.export(current.key));
-}
-
-function say(message) {
-  byId("status").textContent = message;
-  byId("progress").hidden = true;
-}
-
-let lastAction = Promise.resolve();
-
-/** One action at a time, so that a slow open cannot paint over a later click. */
-function act(action, ...args) {
-  lastAction = lastAction
-    .then(() => action(...args))
-    .catch((error) => say(`That failed: ${error.message}`));
+function onClick(element, work) {
+  element.onclick = action(async ({ target, detail }) => {
+    // The second click of a double click may land on a button that has moved there since.
+    if (detail < 2) await work(target);
+  });
 }
 
 for (const sample of samples) {
-  const properties = { type: "button", value: sample.kind, onclick: () => act(plant, sample) };
   const label = [html("strong", {}, sample.name), " ", html("span", {}, sample.hint)];
-  byId("samples").append(html("button", properties, ...label));
+  const tile = html("button", { type: "button", value: sample.kind }, ...label);
+  onClick(tile, () => plantSample(sample));
+  byId("samples").append(tile);
 }
-byId("open").onclick = () => act(() => open(current.key));
-byId("check-all").onclick = () => act(checkAll);
-byId("clear").onclick = () => act(clearAll);
+onClick(byId("open"), () => open(visit.key));
+onClick(byId("delete"), deleteDraft);
+onClick(byId("check-all"), checkAll);
+onClick(byId("clear"), clearAll);
+onClick(byId("drafts"), async ({ name, value }) => {
+  if (name === "Open") await open(value);
+  if (name === "Copies") await reviewCopies(value);
+});
+window.onpopstate = action(followAddress);
+drafts.subscribe(action(follow));
+document.onvisibilitychange = action(follow);
 onProgress(({ loaded, total }) => {
   Object.assign(byId("progress"), { max: total, value: loaded, hidden: loaded >= total });
 });
-if (location.hash.startsWith(`#${PREFIX}`)) act(open, location.hash.slice(1));
+action(followAddress)();

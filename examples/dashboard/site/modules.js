@@ -48,18 +48,25 @@ export async function moduleTile(draft, index, save) {
   const { defaults, control, draw } = MODULES[module.name];
   const domain = (name) => `modules.${module.name.toLowerCase()}.${name}`;
   const data = structuredClone(defaults);
+  const problems = {};
   for (const name of Object.keys(defaults)) {
     const part = await draft.part(domain(name), `/dashboards/0/modules/${index}/state/${name}`);
     if (part.status === "ready") {
       data[name] = part.document;
+    } else if (part.status === "runtime-unavailable") {
+      // The part is not broken, so nothing may be edited in its place. The notice offers Retry.
+      body.append(html("p", {}, "Not loaded yet. Its settings are safe."));
+      return tile;
     } else if (part.status !== "missing") {
       // Portside keeps the part's old text before a save can replace it.
       const text = `Its ${name} could not be read, so it shows the defaults. A copy is kept.`;
-      heading.after(html("p", { className: "problem", title: part.error.message }, text));
+      problems[name] = html("p", { className: "problem", title: part.error.message }, text);
     }
   }
+  heading.after(...Object.values(problems));
 
   const edit = (change) => {
+    problems.settings?.remove();
     Object.assign(data.settings, change);
     module.state = { ...module.state, settings: serialize(domain("settings"), data.settings) };
     save();
@@ -77,5 +84,7 @@ export async function moduleTile(draft, index, save) {
     heading.append(html("label", {}, label, select));
   }
   redraw();
+  // The id lets the control keep the focus when another tab's save replaces this tile.
+  tile.querySelector("select, textarea").id = `control-${index}`;
   return tile;
 }

@@ -1,5 +1,7 @@
 // What earlier and later releases of Riverwatch would have left in localStorage.
 
+import { drafts } from "./drafts.js";
+
 const NOTE = "The weir gate is closed until Friday. Expect the peak a day after the storm.";
 
 function modules({ widths = [0.667, 0.333, 0.5, 0.5], showLabels = true, rainfall = "VERTICAL" }) {
@@ -39,13 +41,13 @@ export const samples = [
   {
     kind: "old",
     name: "Old",
-    hint: "Four releases behind. Nothing is lost.",
+    hint: "Upgraded, with nothing lost.",
     text: session("Spring flood outlook"),
   },
   {
     kind: "lossy",
     name: "Lossy",
-    hint: "Opens, with a notice of what changed.",
+    hint: "A notice says what changed.",
     text: session("Storm watch", { storm: {}, widths: [0.72, 0.28, 0.5, 0.5], showLabels: false }),
   },
   {
@@ -53,6 +55,27 @@ export const samples = [
     name: "One broken module",
     hint: "The other modules still work.",
     text: session("Weir maintenance", { rainfall: "DIAGONAL" }),
+  },
+  {
+    kind: "salvage",
+    name: "Salvage",
+    hint: "Opens without a damaged piece.",
+    text: session("Snowmelt forecast", { widths: [0.667, 0.333, "wide", 0.5] }),
+  },
+  {
+    kind: "failing-porter",
+    name: "Failing porter",
+    hint: "A bug in a step does no harm.",
+    text: session("Ice jam outlook", {
+      content: { dashboards: [{ id: "d1", name: "For 2026-02-30", modules: modules({}) }] },
+    }),
+  },
+  {
+    kind: "rollback",
+    name: "Rollback",
+    hint: "Edited in a withdrawn release.",
+    text: session("Levee inspection"),
+    laterEdit: (text) => text.replace("until Friday", "until Monday"),
   },
   {
     kind: "too-old",
@@ -73,3 +96,17 @@ export const samples = [
     text: session("Reservoir release").slice(0, 300),
   },
 ];
+
+/** Write the sample as another release would have, behind Portside's back. */
+export async function plant({ text, laterEdit }, key) {
+  localStorage.setItem(key, text);
+  if (!laterEdit) return;
+  // The later release upgrades the draft, which keeps the original, and then saves an edit.
+  const draft = await drafts.open(key);
+  if (draft.status !== "ready") {
+    await drafts.discard(key);
+    throw draft.error;
+  }
+  const later = { ...draft.wrapper, content: { ...draft.document, version: 99 } };
+  localStorage.setItem(key, laterEdit(JSON.stringify(later)));
+}

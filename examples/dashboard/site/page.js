@@ -1,0 +1,64 @@
+// What surrounds the dashboard: the address, the heading, the status line and the stored texts.
+
+import { byId } from "./dom.js";
+import { nameOf, showDraftList } from "./draft-list.js";
+import { drafts, PREFIX } from "./drafts.js";
+import { showStoredText } from "./stored-text.js";
+
+let leaving = new AbortController();
+
+/**
+ * The selected `key`, and its stored text `before` it was opened. Opening adds the `draft`, and a
+ * function to `stop` its notice.
+ */
+export let visit = { key: "", signal: leaving.signal };
+
+/**
+ * Put a key in the address and on the page, without opening its draft. This aborts the last
+ * visit's signal, which closes its dialogs, and stops a slow open from painting over this one.
+ */
+export async function select(key, status) {
+  leaving.abort();
+  visit.stop?.();
+  leaving = new AbortController();
+  const started = { key, signal: leaving.signal, before: null };
+  visit = started;
+  // This also scrolls to the outcome of a click, which on a phone would be out of sight.
+  if (navigator.userActivation.isActive) byId("title").focus();
+  if (keyInAddress() !== key) history.pushState(null, "", `#${key}`);
+  byId("dashboard").replaceChildren();
+  say(status);
+  if (key) started.before = await drafts.export(key);
+  await refresh();
+  started.signal.throwIfAborted();
+  return started;
+}
+
+export function keyInAddress() {
+  return location.hash.startsWith(`#${PREFIX}`) ? location.hash.slice(1) : "";
+}
+
+/** Show what storage holds now. */
+export async function refresh() {
+  const { key, before, draft, signal } = visit;
+  const [text, name] = key ? [await drafts.export(key), await nameOf(key)] : [null];
+  if (signal.aborted) return;
+  byId("title").textContent = name ?? "No draft open";
+  byId("delete").hidden = text === null;
+  byId("open").hidden = text === null || draft?.status === "ready";
+  showStoredText(before, draft && text);
+  await showDraftList(key);
+}
+
+export function say(status) {
+  byId("status").textContent = status;
+  byId("progress").hidden = true;
+}
+
+/** Make an event handler that says so if its work fails. */
+export function action(work) {
+  return (event) =>
+    work(event).catch((error) => {
+      if (error.name !== "AbortError") say(`That failed: ${error.message}`);
+    });
+}
