@@ -1,49 +1,36 @@
 """examples/react-notes, under Vite's dev server and as a production build."""
 
-import os
 import shutil
 import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
+from e2e.frontend.notes_app import ACTIVATED, VITE, copy_example, notes
 from e2e.frontend.support import (
-    EXAMPLE,
     MODULES,
     PATIENCE,
-    make_app,
     recipe,
     run,
     serving,
     shows,
     stored,
-    texts,
     until,
 )
 
-VITE = MODULES / ".bin/vite"
-ACTIVATED = {**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
 DEV = [VITE, "--host=127.0.0.1", "--port=0", "--base=/sub/"]
 FIRST_PORTER = "notes_porters/notes/v0/port.py"
 
 
 @pytest.fixture
 def example(tmp_path, bundle_of):
-    generated = shutil.ignore_patterns("node_modules", "porters", "dist", "__pycache__")
-    shutil.copytree(EXAMPLE, tmp_path / "app", ignore=generated)
-    return make_app(tmp_path / "app", bundle_of("react-notes", EXAMPLE))
+    return copy_example(tmp_path, bundle_of)
 
 
 @pytest.fixture
 def dev_server(example):
     with serving(DEV, example, ACTIVATED) as url:
         yield url
-
-
-def notes(page):
-    return page.get_by_role("list", name="Notes").get_by_role("paragraph")
 
 
 def edit(path, old, new):
@@ -123,18 +110,6 @@ def test_the_production_build_is_fresh_and_runs_from_any_folder(
     use_the_app(page)
     assert stored(page)["state"]["notes"][1]["colour"] == "blue"
     assert all(str(example) not in path.read_text() for path in example.glob("dist/*/*.js"))
-
-    # A rollback: the next release has saved, and this one offers the copy from before its upgrade.
-    page.evaluate("localStorage.notes = localStorage.notes.replace(/3}$/, '4}')")
-    page.reload()
-    page.get_by_role("button", name="Open the earlier copy").click()
-    shows(notes(page), ["Return the ladder", "Buy milk"])
-    page.get_by_role("button", name="Delete Buy milk").click()
-    (copy,) = [key for key in page.evaluate("Object.keys(localStorage)") if key[:6] == "notes~"]
-    until(page, f"!localStorage['{copy}'].includes('Buy milk')")
-    assert (stored(page)["version"], len(texts(stored(page)["state"]))) == (4, 3)
-    page.get_by_role("button", name="Back to your notes").click()
-    expect(page.get_by_role("dialog")).to_be_visible()
 
 
 def test_a_prebuilt_bundle_needs_no_python(example, serve, open_tab, portside_drafts):
