@@ -9,7 +9,8 @@ const LOCK_MILLISECONDS = 1000;
 let announced = false;
 
 export function announce(): void {
-  if (announced) return;
+  // Outside a browser there are no other tabs, and a lock might keep the process alive.
+  if (announced || !globalThis.addEventListener) return;
   announced = true;
   let leave: () => void;
   const arrive = () => {
@@ -23,8 +24,8 @@ export function announce(): void {
   };
   arrive();
   // A page that holds a lock cannot enter the back/forward cache, and one in it may never return.
-  globalThis.addEventListener?.("pagehide", () => leave());
-  globalThis.addEventListener?.("pageshow", ({ persisted }) => persisted && arrive());
+  addEventListener("pagehide", () => leave());
+  addEventListener("pageshow", ({ persisted }) => persisted && arrive());
 }
 
 export async function isAlive(tab: string, savedAt: number): Promise<boolean> {

@@ -159,7 +159,7 @@ export function createSlot(
     unnoted = [...unnoted, ...issues.filter(({ severity }) => lossy || severity !== "info")];
   }
 
-  if (backend.journal) announce();
+  announce();
   return {
     protect,
     note,
