@@ -114,9 +114,12 @@ def test_a_second_save_never_costs_the_first_its_room(editing_tab, survivor, siz
         leave_a_save(victim, text=first)
         killed = kill(victim, point, f"void edit({{ text: '{second}' }})")
         until(lambda: texts(survivor) == [second if size == 1000 else first], seconds=10)
-        return killed or point == 1  # A save that does not fit makes no write to be killed after.
+        return killed
 
-    every_point(killed_at)
+    if size == 1000:
+        every_point(killed_at)
+    else:
+        assert not killed_at(1)  # A save that does not fit makes no write at all.
 
 
 def lag(tab):

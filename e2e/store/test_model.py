@@ -1,10 +1,13 @@
 """Random opens, saves, closes and deploys. Each save adds a token to the document it opened."""
 
+import itertools
 import json
 import random
+import re
 
 import pytest
 
+from e2e.store.app import note
 from e2e.store.tab import until
 
 KEYS = ["note-1", "note-2", "note-3"]
@@ -78,3 +81,71 @@ def test_no_save_is_lost(new_tab, seed):
         last_words = {save["tab"]: token for token, save in ours.items()}
         assert set(last_words.values()) <= {*in_draft, *in_copies}
     assert {"saved", "conflict", "unknown"} == {save["how"] for save in saves.values()}
+
+
+PLANT = """async ([key, text]) => {
+    const draft = await drafts.restore({ key, text });
+    held[key] = { draft, log: [] };
+}"""
+# As an app does, this asks for the parts and then saves defaults in their place.
+SAVE_OVER_PARTS = f"""([key, token]) => {{
+    const {{ draft }} = held[key];
+    for (const index in draft.document?.widgets) draft.part("widget", `/widgets/${{index}}`);
+    ({SAVE})([key, token]);
+}}"""
+JUMP = "(days) => { const now = Date.now; Date.now = () => now() + days * 24 * 3600 * 1000; }"
+EVERYTHING = """async (keys) => JSON.stringify([
+    await drafts.copies(), await Promise.all(keys.map(drafts.export)),
+])"""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_nothing_is_unreachable_and_nothing_outlives_a_sign_out(new_tab, seed):
+    """Each edit, and each value that a port drops or a part fails on, is a token with its user."""
+    chance = random.Random(seed)
+    tabs, wanted, user, numbers = {}, set(), 0, itertools.count()
+
+    def new_token(owner):
+        token = f"<user {owner} token {next(numbers)}>"
+        if owner == user:
+            wanted.add(token)
+        return token
+
+    def check(reader):
+        def found():
+            return set(re.findall(r"<user \d+ token \d+>", reader.run(EVERYTHING, KEYS)))
+
+        until(lambda: wanted <= found())
+        assert found() == wanted
+
+    for _ in range(100):
+        if len(tabs) < 3:
+            tabs[started := new_tab()] = {}
+            started.run("window.held = {}; window.settled = {}")
+        tab, key, roll = chance.choice(list(tabs)), chance.choice(KEYS[:2]), chance.random()
+        if roll < 0.06:
+            check(tab)
+            tab.run("drafts.clear()")
+            marks = tab.run("localStorage['portside:1:cleared']")
+            for other in tabs:
+                other.sees(marks, "portside:1:cleared")
+            user, wanted = user + 1, set()
+        elif roll < 0.12:
+            tab.run(JUMP, chance.randint(-100, 100))
+        elif roll < 0.18:
+            check(tab)
+            dropped, failing, legend = (new_token(user) for _ in range(3))
+            parts = [{"size": 1, "mode": "refuse", "x": failing}, {"size": 1, "legend": legend}]
+            tab.run(PLANT, [key, note(1, colour=dropped, widgets=parts)])
+            tabs[tab][key] = user
+        elif roll < 0.4 or key not in tabs[tab]:
+            assert tab.run(OPEN, key) in ("ready", "missing")
+            tabs[tab][key] = user
+        else:
+            tab.run(SAVE_OVER_PARTS, [key, new_token(tabs[tab][key])])
+            if roll > 0.9:
+                tab.close()
+                del tabs[tab]
+    assert user > 0 and next(numbers) > 20
+    check(new_tab())

@@ -163,7 +163,8 @@ def test_the_work_of_saves_that_are_not_awaited_grows_only_with_their_number(tab
             written += text.length;
             real.call(this, key, text);
         };
-        const outcomes = await Promise.all(Array.from({ length: saves }, (_, count) => edit({ count })));
+        const saving = Array.from({ length: saves }, (_, count) => edit({ count }));
+        const outcomes = await Promise.all(saving);
         Storage.prototype.setItem = real;
         return outcomes.every((how) => how === "saved") && written;
     }"""

@@ -216,3 +216,30 @@ def test_at_stores_a_string_where_a_new_drafts_wrapper_has_one(new_tab):
     tab.open()
     tab.run("draft.save({ text: 'hello', tags: [] }, { title: 'T', content: '' })")
     assert tab.document() == {"title": "T", "content": note()}
+
+
+def test_salvage_is_previewed_first_and_keeps_the_original(tab):
+    damaged = note(tags=["a", 5, "b"])
+    assert tab.plant(damaged).open()["status"] == "invalid"
+    preview = tab.run("drafts.previewSalvage(draft)")
+    assert ([issue["path"] for issue in preview["issues"]], tab.stored()) == (["/tags/1"], damaged)
+    salvaged = tab.run("drafts.salvage(draft).then(show)")
+    assert (salvaged["issues"], tab.stored()) == (preview["issues"], note(tags=["a", "b"]))
+    (kept,) = tab.run("drafts.copies('note-1')")
+    assert (kept["reason"], kept["text"]) == ("salvage", damaged)
+
+    # The user agreed to lose a part of that text, and of no other.
+    changed = note(tags=[1, 2])
+    assert tab.plant(changed).run("drafts.salvage(draft).then(show)")["status"] == "invalid"
+    tab.plant(note(text=5)).open()
+    assert tab.run("drafts.salvage(draft).then(show)")["status"] == "invalid"
+    assert tab.stored() == note(text=5)
+
+
+def test_events_tell_of_a_porter_that_fails_in_the_field(tab):
+    tab.run("window.events = []; portside.onEvent((event) => events.push(event)); 0")
+    tab.plant(note(2, mode="raise", text="secret")).open()
+    events = tab.run("events")
+    assert [event.pop("milliseconds") > 0 for event in events] == [True, True]
+    failed = {"domain": "note", "status": "porter-failed", "fromVersion": 2, "toVersion": 3}
+    assert events == [{"type": type, **failed, "issueCodes": []} for type in ("port", "open")]
