@@ -69,3 +69,20 @@ test("a stored notice keeps the count of the issues that it leaves out", async (
   await notices.remove("note", issues);
   expect(await notices.read("note")).toEqual([]);
 });
+
+test("a storage that is localStorage under another name keeps its copies and issues", async () => {
+  const storage = {
+    getItem: (key) => localStorage.getItem(key),
+    setItem: (key, text) => localStorage.setItem(key, text),
+    removeItem: (key) => localStorage.removeItem(key),
+    keys: () => Object.keys(localStorage),
+  };
+  localStorage.note = LOSSY;
+  localStorage['portside:1:original:["","note","print",2,1]'] = "{}";
+  await (await openTab()).store({ storage }).open("note");
+  for (const visit of [await openTab(), await openTab()]) {
+    const drafts = visit.store({ storage });
+    expect(await textsOf(drafts.copies("note"))).toEqual([LOSSY, "{}"]);
+    expect((await drafts.open("note")).issues).toHaveLength(1);
+  }
+});

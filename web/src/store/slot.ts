@@ -1,13 +1,14 @@
 // One opened draft's place in storage. Every write goes through here, in the order it was asked.
 import { asSaveError, conflict, SaveError, signedOut } from "../errors.js";
-import type { Losses, Save, Write } from "../storage/backend.js";
+import type { Save, Write } from "../storage/backend.js";
 import { announce } from "../storage/tabs.js";
 import { inTurn } from "../storage/turns.js";
-import { fingerprint, succeeds } from "../storage/web.js";
-import type { Issue, Reason } from "../types.js";
+import { succeeds } from "../storage/web.js";
+import type { Issue } from "../types.js";
 import type { Context } from "./context.js";
 import type { SignIn } from "./kept/deletions.js";
-import type { Kept } from "./kept/shelves.js";
+import { createLosses, type Loss, markKept, summary } from "./losses.js";
+import { createRejections } from "./rejections.js";
 import { leaveRollbackNotes } from "./rollback.js";
 import { finishLeftSaves } from "./settle.js";
 
@@ -16,12 +17,6 @@ const MOST_WAITING = 100;
 
 export type WriteBack = "written" | "not-written" | "changed";
 export type Slot = ReturnType<typeof createSlot>;
-
-/** Something that the stored text holds, and that the app's document may not. */
-interface Loss {
-  print: string;
-  reason: Reason;
-}
 
 interface Waiting {
   text: string;
@@ -48,32 +43,17 @@ export function createSlot(
   let stored = opened;
   /** The stored text can be rebuilt from this one, because only write-backs have changed it. */
   let original = source;
-  /** While any of these is not kept, replacing the stored text would lose it for good. */
-  const losses = new Map<Loss, { isKept: boolean }>();
+  const losses = createLosses();
+  const rejections = createRejections(copies, signIn);
   /** Issues that have no notice yet, because their port was not written back. */
   let unnoted: Issue[] = [];
   const waiting: Waiting[] = [];
   let lastAsked: Write | undefined;
-  /** The conflict copy of this draft's last save, until a later save includes its edits. */
-  let rejected: { copy: Kept | undefined; savedAt: number } | undefined;
   let wasRemovedElsewhere = false;
 
   // Only localStorage can say at once whether the text is gone, as a closing tab needs to know.
   const isAbsent = () => stored === null || wasRemovedElsewhere || !!backend.journal?.lacks(key);
   const isOver = () => signIn.isOver(isAbsent);
-  const unkept = (among: Iterable<Loss> = losses.keys()) =>
-    [...among].filter((loss) => losses.get(loss)?.isKept === false);
-
-  /** Until the function that this returns is called, only a text that is kept may be replaced. */
-  function protect(lost: string, reason: Reason): () => void {
-    const loss = { print: fingerprint(lost), reason };
-    losses.set(loss, { isKept: false });
-    return () => losses.delete(loss);
-  }
-
-  function markKept(kept: Loss[]): void {
-    for (const loss of kept) if (losses.has(loss)) losses.set(loss, { isKept: true });
-  }
 
   /** Says whether the losses are safe. `shelves` limits how far it looks for room. */
   async function keep(owed: Loss[], shelves?: number): Promise<boolean> {
@@ -87,26 +67,18 @@ export function createSlot(
   /** Put the app's own text in the draft's place, or with null remove the draft. */
   async function overwrite(text: string | null, write: Write, owed: Loss[]): Promise<void> {
     if (backend.journal?.leansOnStored(key)) await finishLeftSaves(context, key);
-    if (text !== null && !(await keep(unkept(owed))) && !isOver()) {
+    if (text !== null && !(await keep(losses.unkept(owed))) && !isOver()) {
       throw new SaveError("quota", `Not saved: the earlier text of ${key} could not be kept first`);
     }
-    if (!(await write.commit(stored, () => !isOver())))
-      throw isOver() ? signedOut(key) : conflict(key);
+    const wrote = await write.commit(stored, () => !isOver());
+    if (!wrote) throw isOver() ? signedOut(key) : conflict(key);
     // The notice of a newer release's upgrade does not hold for the original that has replaced it.
     if (text === null || (source !== opened && stored === opened)) await notices.remove(key);
     stored = text;
     original = text;
-    for (const loss of owed) losses.delete(loss);
+    losses.forget(owed);
     if (text !== null && !isOver()) await notices.add(key, unnoted);
     unnoted = [];
-  }
-
-  async function forgetRejected(): Promise<void> {
-    const { copy, savedAt } = rejected ?? {};
-    rejected = undefined;
-    // An equal copy from another time is another draft's, and stays.
-    if (!copy || copy.savedAt !== savedAt) return;
-    await succeeds(() => copies.remove(key, ({ name }) => name === copy.name));
   }
 
   /** A rejected save is the only copy of its edits, unless a later save or the draft has them. */
@@ -119,11 +91,7 @@ export function createSlot(
     });
     wasRemovedElsewhere ||= found === null;
     if (isOver() || found === text || waiting.length) return entry?.drop();
-    const reason = error.reason === "conflict" ? "conflict" : "failed-save";
-    const copy = await copies.keepConflict(signIn, text, reason, { entry, savedAt });
-    if (copy?.name === rejected?.copy?.name) return;
-    await forgetRejected();
-    rejected = { copy, savedAt };
+    await rejections.keep(text, savedAt, error, entry);
   }
 
   async function land(save: Waiting): Promise<void> {
@@ -135,7 +103,7 @@ export function createSlot(
       await keepRejected(save, error);
       throw error;
     }
-    await forgetRejected();
+    await rejections.forget();
     copies.maintain();
   }
 
@@ -147,7 +115,7 @@ export function createSlot(
 
   /** For a write that loses no edit if it fails, and so needs no journal entry or conflict copy. */
   function replace(text: string | null): Promise<void> {
-    const [write, owed] = [ask(text), [...losses.keys()]];
+    const [write, owed] = [ask(text), losses.all()];
     return inTurn(key, () => overwrite(text, write, owed)).catch((cause) => {
       write.abandon();
       throw asSaveError(cause);
@@ -161,11 +129,11 @@ export function createSlot(
 
   announce();
   return {
-    protect,
+    protect: losses.protect,
     note,
     replace,
     isOver,
-    rejectedCopy: () => rejected?.copy,
+    rejectedCopy: rejections.latest,
 
     isStale: () =>
       inTurn(key, async () => {
@@ -178,8 +146,13 @@ export function createSlot(
       if (isOver()) return Promise.reject(signedOut(key));
       const last = waiting.at(-1);
       const merged = waiting.length >= MOST_WAITING && last?.write === lastAsked ? last : undefined;
-      const [owed, savedAt] = [[...losses.keys()], Date.now()];
-      const journalled = { stored, savedAt, signIn: signIn.number, losses: summary(unkept()) };
+      const [owed, savedAt] = [losses.all(), Date.now()];
+      const journalled = {
+        stored,
+        savedAt,
+        signIn: signIn.number,
+        losses: summary(losses.unkept()),
+      };
       const fields = { text, savedAt, owed, write: ask(text, journalled, merged?.write) };
       if (merged) return Object.assign(merged, fields).done;
       const save: Waiting = { ...fields, done: inTurn(key, () => land(save)) };
@@ -190,11 +163,11 @@ export function createSlot(
     /** Keep a text as a conflict copy, without trying to save it. */
     setAside: (text: string) =>
       inTurn(key, async () =>
-        isOver() ? undefined : copies.keepConflict(signIn, text, "conflict", {}),
+        isOver() ? undefined : copies.keepConflict(signIn, text, "conflict"),
       ),
 
     /** Keep the stored text now, while there is time. */
-    shelve: () => inTurn(key, () => keep(unkept(), 1)).catch(() => false),
+    shelve: () => inTurn(key, () => keep(losses.unkept(), 1)).catch(() => false),
 
     acknowledge(issues: Issue[]): void {
       unnoted = [];
@@ -205,12 +178,12 @@ export function createSlot(
     writeBack(text: string): Promise<WriteBack> {
       const write = ask(text);
       return inTurn(key, async (): Promise<WriteBack> => {
-        const all = [...losses.keys()];
-        if (await copies.keepUpgraded(signIn, original as string, text, summary(all)))
-          markKept(all);
+        const all = losses.all();
+        const isKept = await copies.keepUpgraded(signIn, original as string, text, summary(all));
+        if (isKept) markKept(all);
         if (isOver()) return "changed";
         // The notice goes first, because after the write nothing else says what was lost.
-        if (unkept().length || !(await notices.add(key, unnoted))) return "not-written";
+        if (losses.unkept().length || !(await notices.add(key, unnoted))) return "not-written";
         // Another tab that ported the same text has written the same result.
         const wrote = await write.commit(stored, () => !isOver());
         if (!wrote && (isOver() || (await backend.storage.getItem(key)) !== text)) {
@@ -224,9 +197,4 @@ export function createSlot(
         .finally(write.abandon);
     },
   };
-}
-
-function summary(losses: Loss[]): Losses | undefined {
-  const prints = [...new Set(losses.map(({ print }) => print))];
-  return losses[0] && { prints, reason: losses[0].reason };
 }

@@ -21,6 +21,13 @@ const madeHere = new Set<string>();
 const isConflict = (copy: Label) => kindOf(copy) === "conflict";
 const removeAll = (copies: Kept[]) => Promise.all(copies.map((copy) => copy.remove()));
 
+/** Where a conflict copy comes from, if not from this tab at this moment. */
+interface Origin {
+  entry?: Entry;
+  savedAt?: number;
+  tab?: string;
+}
+
 export type Copies = ReturnType<typeof createCopies>;
 
 export function createCopies(
@@ -57,7 +64,7 @@ export function createCopies(
     const text = await copy.read();
     const isOver = () => deletions.isDeleted(copy.key, copy.signIn);
     const count = copy.persisted ? 1 : shelves.length;
-    if (text === null || !(await shelve(copy.name, text, count, isOver))) return false;
+    if (text === null || !(await shelve(toName(copy), text, count, isOver))) return false;
     if (isConflict(copy)) await flags.raise(copy.key);
     await copy.remove();
     return true;
@@ -160,11 +167,7 @@ export function createCopies(
       signIn: SignIn,
       text: string,
       reason: Reason,
-      {
-        entry,
-        savedAt = Date.now(),
-        tab = thisTab,
-      }: { entry?: Entry; savedAt?: number; tab?: string },
+      { entry, savedAt = Date.now(), tab = thisTab }: Origin = {},
     ): Promise<Kept | undefined> {
       const label = labelOf(signIn, text, reason, { savedAt, tab });
       if (tab === thisTab) madeHere.add(identityOf(label));

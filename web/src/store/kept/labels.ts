@@ -44,6 +44,10 @@ export function toLabel(name: string): Label | undefined {
   });
 }
 
+export function isFromFirstRelease(name: string): boolean {
+  return !name.endsWith("}]");
+}
+
 /** What the names of one storage's copies start with, or those of one draft. */
 export function prefixOf(scope: string, key?: string): string {
   return `${PREFIX}${JSON.stringify(key === undefined ? [scope] : [scope, key]).slice(0, -1)},`;

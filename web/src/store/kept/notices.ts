@@ -1,5 +1,5 @@
 // The issues of a write-back, kept until the user has seen them, since the next open ports nothing.
-import type { Backend, Place } from "../../storage/backend.js";
+import type { Backend } from "../../storage/backend.js";
 import { RESERVED, succeeds } from "../../storage/web.js";
 import type { Issue } from "../../types.js";
 
@@ -8,10 +8,12 @@ const MOST_FOR_ONE_CODE = 50;
 export type Notices = ReturnType<typeof createNotices>;
 
 export function createNotices({ scope, notes, former }: Backend) {
-  const prefix = `${RESERVED}notice:${scope}:`;
-  const places = former ? [notes, former.notes] : [notes];
+  const inBrowser = `${RESERVED}notice:${scope}:`;
+  // The app's storage may be localStorage under another name, so it has a prefix of its own.
+  const home = { place: notes, prefix: former ? `${RESERVED}issues:` : inBrowser };
+  const formerHome = former && { place: former.notes, prefix: inBrowser };
 
-  async function readFrom(place: Place, key: string): Promise<Issue[]> {
+  async function readFrom({ place, prefix }: typeof home, key: string): Promise<Issue[]> {
     try {
       return [...JSON.parse((await place.getItem(prefix + key)) ?? "[]")];
     } catch {
@@ -20,14 +22,14 @@ export function createNotices({ scope, notes, former }: Backend) {
   }
 
   async function read(key: string): Promise<Issue[]> {
-    const issues = await readFrom(notes, key);
-    return former ? union(await readFrom(former.notes, key), issues) : issues;
+    const issues = await readFrom(home, key);
+    return formerHome ? union(await readFrom(formerHome, key), issues) : issues;
   }
 
   async function write(key: string, issues: Issue[]): Promise<void> {
-    if (issues.length) await notes.setItem(prefix + key, JSON.stringify(sample(issues)));
-    else await notes.removeItem(prefix + key);
-    await former?.notes.removeItem(prefix + key);
+    if (issues.length) await notes.setItem(home.prefix + key, JSON.stringify(sample(issues)));
+    else await notes.removeItem(home.prefix + key);
+    await formerHome?.place.removeItem(inBrowser + key);
   }
 
   return {
@@ -41,7 +43,7 @@ export function createNotices({ scope, notes, former }: Backend) {
       if (pending.length) await succeeds(() => write(key, without(pending, issues ?? pending)));
     },
     async forget(matches: (key: string) => boolean): Promise<void> {
-      for (const place of places) {
+      for (const { place, prefix } of formerHome ? [home, formerHome] : [home]) {
         const names = (await place.keys(prefix)).filter(
           (name) => name.startsWith(prefix) && matches(name.slice(prefix.length)),
         );

@@ -1,7 +1,7 @@
 // Where kept copies are: on the backend's shelves, or in this page until a shelf has room.
 import type { Backend, Entry, Place } from "../../storage/backend.js";
 import { isTimeout } from "../../storage/idb.js";
-import { type Label, prefixOf, toLabel, toName } from "./labels.js";
+import { isFromFirstRelease, type Label, prefixOf, toLabel, toName } from "./labels.js";
 
 export interface Kept extends Label {
   name: string;
@@ -32,8 +32,12 @@ export async function survey({ scope, shelves, former }: Backend, key?: string) 
     });
 
   async function onShelf(shelf: Place, rank: number): Promise<Kept[]> {
+    // The app's storage may be localStorage under another name, and a copy that showed on both
+    // would be deleted as its own duplicate. Portside 0.1's are in the browser, and others inside.
+    const isHere = (name: string) =>
+      !former || (isFromFirstRelease(name) ? rank > 0 : shelf !== former.notes);
     try {
-      return labelled(await shelf.keys(prefix), (name) => ({
+      return labelled((await shelf.keys(prefix)).filter(isHere), (name) => ({
         name,
         rank,
         persisted: true,

@@ -1,0 +1,35 @@
+// One opened draft's rejected saves. Only the latest is kept, since it includes the earlier edits.
+import type { SaveError } from "../errors.js";
+import type { Entry } from "../storage/backend.js";
+import { succeeds } from "../storage/web.js";
+import type { Copies } from "./kept/copies.js";
+import type { SignIn } from "./kept/deletions.js";
+import type { Kept } from "./kept/shelves.js";
+
+export function createRejections(copies: Copies, signIn: SignIn) {
+  let latest: Kept | undefined;
+  /** False if an equal copy from another draft stands in for it, which must then stay. */
+  let isOwn = false;
+
+  /** Call this when a later save has the edits of the rejected one. */
+  async function forget(): Promise<void> {
+    const spare = isOwn && latest;
+    latest = undefined;
+    if (spare) await succeeds(() => copies.remove(signIn.key, ({ name }) => name === spare.name));
+  }
+
+  return {
+    forget,
+    latest: () => latest,
+
+    async keep(text: string, savedAt: number, error: SaveError, entry?: Entry): Promise<void> {
+      const reason = error.reason === "conflict" ? "conflict" : "failed-save";
+      const copy = await copies.keepConflict(signIn, text, reason, { entry, savedAt });
+      if (copy?.name !== latest?.name) {
+        await forget();
+        isOwn = copy?.savedAt === savedAt;
+      }
+      latest = copy;
+    },
+  };
+}
