@@ -282,6 +282,16 @@ def test_a_sign_out_closes_the_dialog_and_those_that_wait(page):
     assert page.evaluate("reported") == []
 
 
+def test_a_draft_from_before_a_sign_out_is_not_shown(page):
+    plant(page, "note", FAILING["too-old"])
+    page.evaluate("""async () => {
+        const draft = await store.open("note");
+        await store.clear();
+        window.recovery = dialog.showRecovery(store, [draft]);
+    }""")
+    assert choices(page) == ["discarded"]
+
+
 def test_every_choice_is_reported(page):
     drafts = {f"note-{status}": FAILING[status] for status in ("porter-failed", "too-old")}
     dialog = recover(page, drafts)

@@ -68,8 +68,8 @@ def test_each_copy_says_why_and_when_it_was_kept_and_how_it_differs(page, kept):
     expect(aside).to_contain_text("were not saved")
     expect(aside.get_by_role("listitem")).to_have_text(
         [
-            "title Here “Aside” In the draft “Now”",
-            "tasks › #1 Here id: 2, text: Return the ladder In the draft Not there",  # noqa: RUF001
+            "title This copy “Aside” Your draft “Now”",
+            "tasks › #1 This copy id: 2, text: Return the ladder Your draft Not there",  # noqa: RUF001
         ],
         use_inner_text=True,
     )
@@ -84,11 +84,11 @@ def test_each_copy_says_why_and_when_it_was_kept_and_how_it_differs(page, kept):
     ("draft", "copy", "said"),
     [
         ({"tasks": [MILK, LADDER]}, {"tasks": [LADDER, MILK]}, "tasks The items are in another"),
-        ({"tags": ["a", "b", "c"]}, {"tags": ["a", "x", "c"]}, "#2 Here “x” In the draft “b”"),
-        ({"tags": ["a", "b", "c"]}, {"tags": ["b", "c"]}, "#1 Here Not there In the draft “a”"),
-        ({"body": "a" * 500 + "old"}, {"body": "a" * 500 + "new"}, "aanew” In the draft “…a"),
-        ({"part": '{"zoom":1}'}, {"part": '{"zoom":2}'}, "zoom Here 2 In the draft 1"),
-        ({}, {"constructor": "<b>x</b>"}, "Here “<b>x</b>” In the draft Not there"),
+        ({"tags": ["a", "b", "c"]}, {"tags": ["a", "x", "c"]}, "#2 This copy “x” Your draft “b”"),
+        ({"tags": ["a", "b", "c"]}, {"tags": ["b", "c"]}, "#1 This copy Not there Your draft “a”"),
+        ({"body": "a" * 500 + "old"}, {"body": "a" * 500 + "new"}, "aanew” Your draft “…a"),
+        ({"part": '{"zoom":1}'}, {"part": '{"zoom":2}'}, "zoom This copy 2 Your draft 1"),
+        ({}, {"constructor": "<b>x</b>"}, "This copy “<b>x</b>” Your draft Not there"),
     ],
 )
 def test_one_change_is_shown_as_one_difference(page, draft, copy, said):

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from e2e.dialog_support import (
     assert_accessible,
+    browse,
     buttons,
     copies_dialog,
     notify,
@@ -91,6 +92,18 @@ def test_the_earlier_copy_holds_and_both_lines_of_work_can_be_reached(page):
     assert page.evaluate("other.document.text") == "Older"
     expect(notice).to_have_count(0)
     assert json.loads(stored(page, "note"))["text"] == "Newer"
+
+
+def test_a_second_rollback_finds_the_copy_that_the_newer_release_only_opened(page):
+    press(recover(page, {"note": None}), EARLIER)
+    key = page.evaluate("recovery.then(([{ draft }]) => draft.key)")
+    visit_release(page, 3)
+    page.evaluate("(key) => store.open(key).then(() => {})", key)
+    visit_release(page, 2)
+    recover(page, {"note": None})
+    assert outcomes(page)[0]["choice"] == "opened-copy"
+    separate = browse(page, "note").get_by_role("group", name="note (copy)")
+    assert buttons(separate) == ["Open", "Download a copy"]
 
 
 def test_discarding_the_separate_draft_brings_the_dialog_back(page):

@@ -55,10 +55,12 @@ def test_it_says_what_will_be_left_out_and_waits_for_the_user_to_agree(page):
 
 
 def test_thousands_of_losses_are_counted_and_the_first_are_listed(page):
+    page.set_viewport_size({"width": 360, "height": 640})
     dialog = recover(page, {"note": note(2, tasks=[{"n": n} for n in range(2000)])})
     press(dialog, SALVAGE)
     expect(dialog).to_contain_text("these 2000 damaged pieces")
     expect(dialog.get_by_role("listitem").last).to_have_text("And 1900 more")
+    expect(dialog.get_by_role("button", name="Leave out and open")).to_be_in_viewport(ratio=0.9)
     assert_accessible(page)
 
 

@@ -60,6 +60,16 @@ def test_a_full_storage_is_named_and_has_retry_and_download(page, text):
     assert not warns_on_leaving(page)
 
 
+def test_a_save_that_found_no_room_is_reviewed_with_its_own_reason(page):
+    notify(page, "note", note(2))
+    fill_storage(page)
+    save(page, title="Long " * 50)
+    press(notify(page, "note"), "Review edits")
+    expect(page.get_by_role("dialog")).to_contain_text("storage was full or unavailable. They were")
+    discard(page.get_by_role("dialog"))
+    expect(page.get_by_role("dialog")).to_have_count(0)
+
+
 def test_the_browser_asks_before_unsaved_work_is_left_even_after_dismiss(page):
     other = open_tab(page.context, page.url)
     notice = notify(other, "note")

@@ -130,6 +130,7 @@ export class Card {
     this.say("");
     fill(this.controls, panel);
     safeAnswer.focus();
+    panel.scrollIntoView({ block: "nearest" });
   }
 
   async run(work: () => Promise<void>): Promise<void> {

@@ -1,5 +1,5 @@
 // One entry in the list of copies, and what the user can do with it.
-import type { Copy, Draft, Failure } from "../types.js";
+import type { Copy, Draft, Failure, Reason } from "../types.js";
 import { Card } from "./card.js";
 import { parsed } from "./differences.js";
 import type { Entry } from "./entries.js";
@@ -16,19 +16,21 @@ interface List {
   finish(outcome: CopiesOutcome): void;
 }
 
-export function whyKept({ reason, savedAt }: Copy, strings: Strings): string {
-  const when = strings.when(new Date(savedAt));
-  return {
-    upgrade: strings.keptUpgrade,
-    "lossy-upgrade": strings.keptLossyUpgrade,
-    salvage: strings.keptSalvage,
-    "failed-part": strings.keptFailedPart,
-    "rounded-numbers": strings.keptRoundedNumbers,
-    replaced: strings.keptReplaced,
-    conflict: strings.conflict,
-    "failed-save": strings.keptFailedSave,
-    fragment: strings.keptFragment,
-  }[reason](when);
+const REASONS = {
+  upgrade: "keptUpgrade",
+  "lossy-upgrade": "keptLossyUpgrade",
+  salvage: "keptSalvage",
+  "failed-part": "keptFailedPart",
+  "rounded-numbers": "keptRoundedNumbers",
+  replaced: "keptReplaced",
+  conflict: "keptConflict",
+  "failed-save": "keptFailedSave",
+  fragment: "keptFragment",
+} satisfies Record<Reason, keyof Strings>;
+
+export function whyKept({ reason }: Copy, strings: Strings): string {
+  // A later release may keep a copy for a reason that this one does not know.
+  return strings[REASONS[reason] ?? "keptUpgrade"];
 }
 
 export class CopyCard {
@@ -43,7 +45,7 @@ export class CopyCard {
     readonly text: string,
     private readonly list: List,
   ) {
-    const { source, scope, isMain, isTooNew, isDraftTooNew } = entry;
+    const { source, scope, isMain, isTooNew, opensAnyway, isDraftTooNew } = entry;
     const strings = stringsOf(scope.options);
     const card = new Card(strings);
     const copy = typeof source === "string" ? undefined : source;
@@ -69,10 +71,10 @@ export class CopyCard {
         copy ? whyKept(copy, strings) : draftWords,
         copy?.openedAs && strings.alreadyOpened,
         copy?.persisted === false && strings.copyNotPersisted,
-        isTooNew && strings.copyTooNew,
+        isTooNew && !opensAnyway && strings.copyTooNew,
       ],
       buttons: [
-        mayOpen && card.action(openLabel, () => this.open()),
+        (mayOpen || opensAnyway) && card.action(openLabel, () => this.open()),
         mayOpen && !isMain && !isDraftTooNew && card.action(strings.restore, () => this.restore()),
         card.downloadButton(copy ? `${this.key}-copy` : this.key, text, () =>
           list.report("downloaded"),

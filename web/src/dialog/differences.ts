@@ -58,7 +58,10 @@ function* listDifferences(copy: unknown[], draft: unknown[], path: string[]) {
     if (match === undefined && isEdit) match = next;
     taken.add(match);
     if (match !== undefined) next = match + 1;
-    yield* differences(item, draft[match ?? -1], [...path, `${index}`]);
+    const other = draft[match ?? -1];
+    // Most items are equal, and this finds that out much sooner than walking them does.
+    if (JSON.stringify(item) === JSON.stringify(other)) continue;
+    yield* differences(item, other, [...path, `${index}`]);
   }
   for (const [index, item] of draft.entries()) {
     if (!taken.has(index)) yield { path: [...path, `${index}`], copy: undefined, draft: item };

@@ -19,6 +19,8 @@ export interface Entry {
   /** Whether it is the draft that the listed one was copied from. */
   isMain?: boolean;
   isTooNew: boolean;
+  /** The store opens a too-new draft if the newer release changed nothing that matters. */
+  opensAnyway?: boolean;
   /** A newer release's draft must still be there when that release returns. */
   isDraftTooNew: boolean;
 }
@@ -39,9 +41,13 @@ export async function readEntries(scope: Scope): Promise<Entry[]> {
   const drafts = listed
     .filter((draft) => draft.state !== "missing")
     .filter((draft) => (key === undefined ? draft.copyOf : draft.key !== key))
-    .map((draft) => ({
+    .map(async (draft) => ({
       ...entry(draft.key, draft.key, key ?? (draft.copyOf as string), tooNew.has(draft.key)),
       isMain: !draft.copyOf,
+      opensAnyway: tooNew.has(draft.key) && (await store.open(draft.key)).status === "ready",
     }));
-  return [...drafts, ...copies.map((copy) => entry(copy.id, copy, copy.key, copy.tooNew))];
+  return [
+    ...(await Promise.all(drafts)),
+    ...copies.map((copy) => entry(copy.id, copy, copy.key, copy.tooNew)),
+  ];
 }

@@ -113,9 +113,14 @@ export class Offers {
       settledCopies.set(copy.id, "discarded");
       this.choose("discarded", strings.discarded);
     };
+    const when = strings.when(new Date(copy.savedAt));
+    const why =
+      copy.reason === "conflict"
+        ? strings.conflict(when)
+        : `${whyKept(copy, strings)} ${strings.keptOn(when)}`;
     card.show({
       title: strings.copyTitle(this.title(copy.key, copy.text)),
-      paragraphs: [whyKept(copy, strings), !copy.persisted && strings.copyNotPersisted],
+      paragraphs: [why, !copy.persisted && strings.copyNotPersisted],
       buttons: [
         copy.reason !== "fragment" &&
           card.action(strings.openConflict, () => this.openCopy(copy), "primary"),

@@ -30,7 +30,7 @@ export function showRecovery<T, D>(
     // A double click asks twice. The user's answer holds for both, unless the app withdrew the first.
     const [first, answered] = twin;
     const outcomes = await answered;
-    return first.options.signal?.aborted ? recovery.run() : outcomes;
+    return first.wasWithdrawn ? recovery.run() : outcomes;
   }
 
   const outcomes = answer().finally(() => {
@@ -43,6 +43,8 @@ export function showRecovery<T, D>(
 
 class Recovery implements Host {
   readonly modal: Modal;
+  /** Whether the app closed the dialog through its signal. */
+  wasWithdrawn = false;
   private readonly all: Offers[] = [];
   private readonly outcomes: RecoveryOutcome[];
   /** The keys of the drafts that were deleted elsewhere since this dialog was asked for. */
@@ -73,6 +75,7 @@ class Recovery implements Host {
   async run(): Promise<RecoveryOutcome[]> {
     const { all, modal } = this;
     const wasLeft = await afterOtherDialogs(() => this.show());
+    this.wasWithdrawn = !!this.options.signal?.aborted;
     modal.close();
     // Work that the user did not wait for still happens, so the outcomes must wait for it.
     await Promise.all(all.map(({ card }) => card.work));
@@ -130,9 +133,10 @@ class Recovery implements Host {
   private async show(): Promise<boolean> {
     const { all, drafts, modal } = this;
     const strings = stringsOf(this.options);
-    for (const [index, draft] of drafts.entries()) {
-      await this.offer(draft, this.outcomes[index] as RecoveryOutcome);
-    }
+    const offered = drafts.map((draft, at) =>
+      this.offer(draft, this.outcomes[at] as RecoveryOutcome),
+    );
+    all.push(...(await Promise.all(offered)).flat());
     this.hasAllCards = true;
     this.eraseDeleted();
     const failedCount = all.filter(({ outcome }) => !outcome.copy).length;
@@ -146,20 +150,37 @@ class Recovery implements Host {
     });
   }
 
-  private async offer(draft: Draft, outcome: RecoveryOutcome): Promise<void> {
-    const add = (of: Outcome) => this.all[this.all.push(new Offers(this, of)) - 1] as Offers;
-    if ("isDeleted" in draft && draft.isDeleted()) return;
+  private async offer(draft: Draft, outcome: RecoveryOutcome): Promise<Offers[]> {
+    if (await this.wasDeleted(draft)) {
+      if (isFailed(draft)) outcome.choice = "discarded";
+      return [];
+    }
     const copies = unsettled(draft.conflicts);
     outcome.conflicts = copies.map((copy) => ({ ...undecided(draft.key), copy }));
+    const offered: Offers[] = [];
     if (isFailed(draft)) {
       const chosen = await chosenEarlierCopy(this.store, draft);
       if (chosen && !isFailed(chosen)) {
         Object.assign(outcome, { choice: "opened-copy", draft: chosen });
-        return;
+        return [];
       }
-      await add(outcome).showFailure(chosen?.status === "runtime-unavailable" ? chosen : draft);
+      const offers = new Offers(this, outcome);
+      await offers.showFailure(chosen?.status === "runtime-unavailable" ? chosen : draft);
+      offered.push(offers);
     }
-    for (const conflict of outcome.conflicts) add(conflict).showConflict(conflict.copy);
+    for (const conflict of outcome.conflicts) {
+      const offers = new Offers(this, conflict);
+      offers.showConflict(conflict.copy);
+      offered.push(offers);
+    }
+    return offered;
+  }
+
+  /** The app may still hold a draft that it opened before a sign-out. */
+  private async wasDeleted(draft: Draft): Promise<boolean> {
+    if (!isFailed(draft)) return draft.isDeleted();
+    const { key, text } = draft;
+    return text !== null && (await this.store.export(key).catch(() => text)) === null;
   }
 
   /** This follows the dialog, a copy at a time, so that large drafts do not hold it up. */

@@ -55,27 +55,28 @@ export const defaultStrings = {
   copiesUnreadable: "The copies could not be read just now. Nothing has been lost.",
   datedTitle: (title: string, date: Date): string =>
     `${title}, ${date.toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" })}`,
-  keptUpgrade: (): string => "This is the draft as it was before an update.",
-  keptLossyUpgrade: (): string =>
+  keptUpgrade: "This is the draft as it was before an update.",
+  keptLossyUpgrade:
     "This is the draft as it was before an update that may have changed or left out some of it.",
-  keptSalvage: (): string => "This is the damaged draft, from before it was salvaged.",
-  keptFailedPart: (): string =>
+  keptSalvage: "This is the damaged draft, from before it was salvaged.",
+  keptFailedPart:
     "This was kept because a part of the draft could not be opened. It holds that part as it was.",
-  keptRoundedNumbers: (): string => "This is the draft from before some long numbers were rounded.",
-  keptReplaced: (): string => "This is what the draft held before something else took its place.",
-  keptFailedSave: (when: string): string =>
-    `These edits from ${when} were not saved, because storage was full or unavailable.`,
-  keptFragment: (when: string): string =>
-    `Only a piece of these edits from ${when} could be kept as their tab closed. ` +
+  keptRoundedNumbers: "This is the draft from before some long numbers were rounded.",
+  keptReplaced: "This is what the draft held before something else took its place.",
+  keptConflict: "These edits were not saved, because the draft had changed meanwhile.",
+  keptFailedSave: "These edits were not saved, because storage was full or unavailable.",
+  keptFragment:
+    "Only a piece of these edits could be kept as their tab closed. " +
     "It cannot be opened, but you can download it.",
+  keptOn: (when: string): string => `They were kept on ${when}.`,
   separateDraft: "This copy was opened as a separate draft. It has any edits that were made in it.",
-  mainDraft: "This is the draft that the one you are working in was copied from.",
+  mainDraft: "You are working in a copy of this draft.",
   copyTooNew: "It was saved by a newer release of this app, so it cannot be opened here.",
   copyNotPersisted: "There is no room to store it. Download it before you leave this page.",
 
   // How a copy differs from its draft.
-  inCopy: "Here",
-  inDraft: "In the draft",
+  inCopy: "This copy",
+  inDraft: "Your draft",
   absentValue: "Not there",
   emptyValue: "Empty",
   wholeDraft: "The whole draft",
@@ -85,7 +86,7 @@ export const defaultStrings = {
   sameAsDraft: "It is the same as the draft.",
   noDifferenceFound: "It differs from the draft only in how it is written down.",
   notCompared: (start: string): string =>
-    `It cannot be compared with the draft. It begins: ${start}`,
+    `It cannot be compared with the draft. It begins with: ${start}`,
 
   // Buttons.
   download: "Download a copy",
@@ -139,9 +140,9 @@ export const defaultStrings = {
   restoredAdvice: "Reload the page to see it. What it replaced is kept as a copy.",
   otherLineHeading: "There is another version of this draft",
   otherLines: (count: number): string =>
-    count === 1 ? "Work in a separate draft" : `Work in ${count} separate drafts`,
+    count === 1 ? "Some work is in a separate draft" : `Some work is in ${count} separate drafts`,
   otherLinesAdvice:
-    "A copy was opened in an earlier release of this app. What was done there is not in this draft.",
+    "A copy was opened in an earlier release of this app. Edits made in it stayed there.",
   standIn: "You are working in the earlier copy",
   standInAdvice: "The version that a newer release of this app saved is kept as it is.",
   salvaged: "Damaged pieces were left out",
