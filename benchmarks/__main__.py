@@ -16,6 +16,7 @@ BENCHMARKS = {
     "first": start_up.first_old_draft,
     "domains": start_up.many_domains,
     "next": in_page.next_old_drafts,
+    "unchanged": in_page.unchanged_steps,
     "tasks": in_page.longest_task,
     "calls": in_page.other_calls,
     "port_text": on_cpython.port_text,

@@ -17,6 +17,9 @@ from . import projects
 from .shapes import DASHBOARD, SIZES
 from .timing import Run, header, race, row, timed
 
+_NEW_STEP = "`check`, with a new step"
+_RENAME = ["bump", "dashboard", "--rename", "colour=color"]
+
 
 def every_command(folder: Path) -> None:
     """each command, in a small project and a large one"""
@@ -32,10 +35,12 @@ def every_command(folder: Path) -> None:
     for title, arguments in {
         "`init`, in a new folder": ["init", "second"],
         "`check`": ["check"],
+        _NEW_STEP: ["check"],
         "`lock`": ["lock"],
         "`record`": ["record"],
         "`new`": ["new", "another"],
-        "`bump`": ["bump", "dashboard"],
+        "`new --infer`, 4 MB": ["new", "inferred", "--infer", drafts["4 MB"]],
+        "`bump`, drafting a rename": _RENAME,
         "`types`": ["types"],
         "`export`, from a command that prints a file": ["export"],
         "`amend`": ["amend", *amend],
@@ -46,7 +51,7 @@ def every_command(folder: Path) -> None:
         "`fuzz`, one domain": ["fuzz", "dashboard"],
         "`bundle`, with its tools cached": ["bundle", "--out", folder / "rebundled"],
     }.items():
-        times = race({root.name: _on_clean_tree(root, arguments) for root in roots}, 3)
+        times = race({root.name: _on_clean_tree(root, title, arguments) for root in roots}, 3)
         row(title, *times.values())
         shutil.rmtree(folder / "rebundled", ignore_errors=True)
 
@@ -63,11 +68,11 @@ def _shipped(project: Path) -> Path:
     return root
 
 
-def _on_clean_tree(root: Path, arguments: list) -> Run:
+def _on_clean_tree(root: Path, title: str, arguments: list) -> Run:
     def run() -> float:
         Repo(root).git("checkout", ".")
         Repo(root).git("clean", "-fd")
-        if prepare := _PREPARATIONS.get(arguments[0]):
+        if prepare := _PREPARATIONS.get(title) or _PREPARATIONS.get(arguments[0]):
             prepare(root)
         return timed(partial(_portside, root, *arguments))()
 
@@ -89,7 +94,22 @@ def _edit_a_shipped_porter(root: Path) -> None:
     porter.write_text(f"{porter.read_text()}\nREPAIRED = True\n")
 
 
-_PREPARATIONS = {"export": _name_an_export_command, "amend": _edit_a_shipped_porter}
+def _rename_a_field(root: Path) -> None:
+    (schema,) = root.glob("*/dashboard/schema.json")
+    schema.write_text(schema.read_text().replace('"colour"', '"color"'))
+
+
+def _add_a_step(root: Path) -> None:
+    _rename_a_field(root)
+    _portside(root, *_RENAME)
+
+
+_PREPARATIONS = {
+    "export": _name_an_export_command,
+    "amend": _edit_a_shipped_porter,
+    "bump": _rename_a_field,
+    _NEW_STEP: _add_a_step,
+}
 
 
 def _portside(root: Path, *arguments: object) -> None:

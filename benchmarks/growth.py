@@ -26,6 +26,12 @@ def ten_times_the_input(folder: Path) -> None:
         document["items"][-1]["kind"] = "unknown"
         return timed(partial(chain.schema_of(document["version"]).errors, document))
 
+    def salvage(size: int) -> Run:
+        document = json.loads(DASHBOARD.text(size, 5))
+        for item in document["items"][::2]:
+            item["kind"] = "unknown"
+        return timed(partial(chain.port_text, json.dumps(document), salvage=True))
+
     def parts(count: int) -> Run:
         board = json.dumps({"version": 0, "parts": [small] * count})
         return timed(partial(chains["board"].port_text, board, parts=chains))
@@ -39,6 +45,7 @@ def ten_times_the_input(folder: Path) -> None:
         ("`port_text`", "3 hops, 1 MB", port_text(10**6, 3), port_text(10**6, 30)),
         ("`port`", "400 KB, 5 hops", port(400_000), port(4_000_000)),
         ("Explaining an invalid document", "400 KB", refuse(400_000), refuse(4_000_000)),
+        ("Salvage, of every second item", "400 KB", salvage(400_000), salvage(4_000_000)),
         ("`port_text` with parts", "200 old parts of 2 KB", parts(200), parts(2000)),
         ("`sweep`", "2,000 rows of 2 KB", rows(2000), rows(20_000)),
     ]:

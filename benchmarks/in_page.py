@@ -1,6 +1,7 @@
 """In a page where Python is not needed, or has started already."""
 
 import gzip
+import json
 from functools import partial
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from e2e.harness import write_project
 
 from . import projects
 from .browser import in_page, load, page_with_every_shape, prepare
-from .shapes import DASHBOARD, OTHER_SHAPES, SHAPES, SIZES, cases
+from .shapes import CURRENT, DASHBOARD, OTHER_SHAPES, SHAPES, SIZES, cases, compact
 from .timing import header, race, ratio, row
 
 
@@ -40,7 +41,7 @@ def client_size(folder: Path) -> None:
     chain = "from portside import *\nchain = Chain(id='any', stamp=Envelope('any'), schema=True)"
     bundle = projects.bundled(write_project(folder / "bare", "bare_porters", {"any.py": chain}))
     header("File", "Bytes, gzipped")
-    for name in ("index.js", "dialog.js", "react.js", "zustand.js"):
+    for name in ("index.js", "dialog.js", "react.js", "zustand.js", "redux.js"):
         row(name, f"{len(gzip.compress((bundle / name).read_bytes())):,}")
 
 
@@ -57,6 +58,25 @@ def next_old_drafts(folder: Path) -> None:
             ours, verzod, zustand, *slow = race(runs, 5).values()
             beside_stock = (slow[0], ratio(slow[0], ours)) if slow else ("", "")
             row(f"{shape.name}, {size}", hops, ours, *beside_stock, verzod, zustand)
+
+
+def unchanged_steps(folder: Path) -> None:
+    """opening a draft that is five `unchanged` steps behind, and writing it back"""
+    header("Document", "Portside", "verzod", "Ratio")
+    with page_with_every_shape(folder) as (page, site):
+        for size in ("2 KB", "50 KB", "1 MB"):
+            expected = DASHBOARD.text(SIZES[size], 0)
+            given = {
+                "domain": "unchanged",
+                "text": compact(json.loads(expected) | {"version": CURRENT - 5}),
+                "expected": expected,
+                "schemas": [projects.unchanged_schema(version) for version in range(CURRENT + 1)],
+            }
+            page.evaluate("(json) => bench.prepare(json)", json.dumps(given))
+            runs = {name: in_page(page, "timeOpen", name, 1) for name in ("portside", "verzod")}
+            ours, theirs = race(runs, 9).values()
+            row(f"dashboard, {size}", ours, theirs, ratio(theirs, ours))
+        print(f"\nRequests for the runtime: {len(site.runtime_requests())}")
 
 
 def longest_task(folder: Path) -> None:

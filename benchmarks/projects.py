@@ -39,19 +39,31 @@ def domain_files(id: str, shape: Shape, hops: int) -> dict[str, Any]:
     return files
 
 
+def unchanged_schema(version: int) -> dict[str, Any]:
+    """The current dashboard, under an earlier version's stamp."""
+    schema = DASHBOARD.schema(CURRENT)
+    schema["properties"]["version"]["const"] = version
+    return schema
+
+
 def _write(folder: Path, name: str, files: Mapping[str, Any]) -> Path:
     return write_project(folder / name, f"{name}_porters", files)
 
 
 @cache
 def every_shape(folder: Path) -> Path:
-    """A domain for each shape, and `board`, whose parts are dashboards."""
+    """A domain for each shape, `board`, whose parts are dashboards, and `unchanged`."""
     files = {
         "board/__init__.py": _CHAIN.format(
             id="board", more=', parts=[Part("/parts/*", domain="dashboard")]'
         ),
         "board/schema.json": {"properties": {"parts": {"items": {"type": "string"}}}},
+        "unchanged/__init__.py": _CHAIN.format(id="unchanged", more=f", floor={CURRENT - 5}"),
+        "unchanged/schema.json": unchanged_schema(CURRENT),
     }
+    for version in range(CURRENT - 5, CURRENT):
+        files[f"unchanged/v{version}/schema.json"] = unchanged_schema(version)
+        files[f"unchanged/v{version}/port.py"] = "from portside import unchanged\nport = unchanged"
     for shape in SHAPES:
         files |= domain_files(shape.name, shape, CURRENT if shape is DASHBOARD else 5)
     return _write(folder, "shapes", files)

@@ -26,7 +26,7 @@ function stock({ domain }) {
 const contenders = {
   portside,
   stock,
-  verzod: ({ schemas }) => verzod(schemas),
+  verzod: ({ schemas, domain }) => verzod(schemas, domain === "unchanged"),
   zustand: ({ schemas }) => zustand(schemas),
 };
 let given;

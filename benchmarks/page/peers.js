@@ -43,12 +43,13 @@ function toZod(schema, root) {
   return schema.pattern ? type.regex(new RegExp(schema.pattern)) : type;
 }
 
-export function verzod(schemas) {
+export function verzod(schemas, isUnchanged) {
+  const step = isUnchanged ? (from) => (doc) => ({ ...doc, version: from + 1 }) : porter;
   const versions = schemas.map((schema, version) =>
     defineVersion({
       initial: !version,
       schema: toZod(schema, schema),
-      up: version ? porter(version - 1) : undefined,
+      up: version ? step(version - 1) : undefined,
     }),
   );
   const latestVersion = schemas.length - 1;
