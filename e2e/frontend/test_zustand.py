@@ -150,28 +150,6 @@ def test_a_newer_draft_is_neither_relabelled_nor_cleared(site, open_tab, portsid
     assert page.evaluate("localStorage.notes") == portside_drafts.texts["notes"]
 
 
-def test_a_stale_tab_gets_a_save_error_and_can_catch_up(site, open_tab, portside_drafts):
-    portside_drafts.add_fixture("notes", "notes", "v0/typical", "current")
-    first = open_tab(site.url)
-    second = first.context.new_page()
-    second.goto(site.url)
-    start(first)
-    start(second)
-    first.evaluate("store.getState().add('First')")
-    error = "store.draft.getState().saveError?.reason"
-    second.evaluate("store.setState({ menuOpen: true })")
-    assert second.evaluate(error) is None
-
-    second.evaluate("store.setState({ newestFirst: true })")
-    assert second.evaluate(error) == "conflict"
-    assert stored(first)["state"]["newestFirst"] is False
-
-    second.evaluate("store.draft.getState().reopen()")
-    until(second, "JSON.parse(localStorage.notes).state.newestFirst")
-    assert texts(stored(second)["state"])[-1] == "First"
-    assert second.evaluate(error) is None
-
-
 def test_an_invalid_state_is_reported_until_it_is_mended(site, open_tab):
     page = open_tab(site.url)
     start(page)

@@ -1,15 +1,18 @@
 // The bundle's zustand.js.
 import { type PersistOptions, persist } from "zustand/middleware";
-import type { StateCreator, StoreApi, StoreMutatorIdentifier } from "zustand/vanilla";
-import { createPersistence, type PersistedState } from "./adapters/persistence.js";
+import type { StateCreator, StoreMutatorIdentifier } from "zustand/vanilla";
+import { createPersistence } from "./adapters/persistence.js";
+import type { DraftState, Observable } from "./adapters/state.js";
+import { storesByName } from "./adapters/stores.js";
 import { createStore, currentVersion, type Domains, onProgress } from "./index.js";
-import type { StoreOptions } from "./types.js";
+import type { Holder } from "./porting/pointers.js";
+import type { Draft, StoreOptions } from "./types.js";
 
-export type { PersistedState };
+export type PersistedState<T = { state: unknown }, D = Domains> = DraftState<T, D>;
 
 declare module "zustand/vanilla" {
   interface StoreMutators<S, A> {
-    portside: S & { draft: Omit<StoreApi<A>, "setState"> };
+    portside: S & { draft: Observable<A> };
   }
 }
 
@@ -19,10 +22,14 @@ type Id = {
 }[keyof Domains];
 type StateOf<D extends Id> = Domains[D] extends { state: infer State } ? State : never;
 type Mutators = [StoreMutatorIdentifier, unknown][];
+type Kept<T, Persisted> = Omit<PersistOptions<T, Persisted>, "storage" | "version" | "migrate">;
 
 export type PersistDraftOptions<T, D extends Id> = Omit<StoreOptions<D>, "keys" | "at"> &
-  Omit<PersistOptions<T, StateOf<D>>, "storage" | "version" | "migrate"> &
-  (T extends StateOf<D> ? unknown : { partialize: unknown });
+  (
+    | (Kept<T, StateOf<D>> & (T extends StateOf<D> ? unknown : { partialize: unknown }))
+    // The schema describes the JSON, which says nothing of the values that a reviver makes.
+    | (Kept<T, unknown> & Required<Pick<StoreOptions, "replacer" | "reviver">>)
+  );
 
 type PersistDraft = <T, D extends Id, Outer extends Mutators = [], Inner extends Mutators = []>(
   initializer: StateCreator<T, [...Outer, ["zustand/persist", unknown]], Inner>,
@@ -33,35 +40,84 @@ type PersistDraft = <T, D extends Id, Outer extends Mutators = [], Inner extends
   [["zustand/persist", StateOf<D>], ["portside", PersistedState<Domains[D], Domains>], ...Inner]
 >;
 
-/** Other tabs can read a pattern, but not a function, so they know exactly what `clear` meant. */
-function exactly(name: string): RegExp {
-  return new RegExp(`^${name.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&")}$`);
-}
+type Stored = { state: unknown };
+type Persisting = {
+  persist: { rehydrate(): unknown; getOptions(): PersistOptions<object, unknown> };
+};
 
 function middleware(
   initializer: StateCreator<object, [["zustand/persist", unknown]]>,
-  { domain, storage, ...own }: PersistDraftOptions<object, Id>,
+  options: PersistDraftOptions<object, Id>,
 ): StateCreator<object> {
+  const { domain, storage, encode, decode, replacer, reviver, ...own } = options;
+  const { merge = (stored, state) => ({ ...state, ...(stored as object) }) } = own;
+  const forStore = { domain, storage, encode, decode, replacer, reviver };
+  const storeFor = storesByName(createStore, forStore);
+
   return (set, get, api) => {
-    const { status, options } = createPersistence(
-      {
-        storeFor: (name) => createStore({ domain, storage, keys: exactly(name) }),
-        onProgress,
-        rehydrate: () =>
-          (api as typeof api & { persist: { rehydrate(): void } }).persist.rehydrate(),
-        getState: get,
-        getInitialState: () => api.getInitialState(),
+    const zustand = () => (api as typeof api & Persisting).persist;
+    const current = () => get() ?? api.getInitialState();
+    const persisted = (state: object) => zustand().getOptions().partialize?.(state);
+    let opened: { name: string; key: string } | undefined;
+    let given: Draft<Stored, Domains> | undefined;
+
+    const persistence = createPersistence<unknown, Stored, Domains>({
+      onProgress,
+      read: () => persisted(current()),
+      write,
+      reset: () => set(api.getInitialState(), true),
+      toSaved: (state) => [{ state }],
+      fromDocument: ({ state }) => state,
+      reopen(draft) {
+        given = draft;
+        zustand().rehydrate();
       },
-      own,
-    );
-    Object.assign(api, { draft: status });
+    });
+
+    function write(stored: unknown): void {
+      const defaults = api.getInitialState() as Holder;
+      const next = { ...current() } as Holder;
+      // A field that the draft no longer has goes back to its default, or it would be saved again.
+      for (const key of Object.keys(persisted(next) ?? {})) {
+        if (key in next && (stored as Holder)?.[key] === undefined) next[key] = defaults[key];
+      }
+      set(merge(stored ?? persisted(defaults), next), true);
+    }
+
+    async function getItem(name: string): Promise<null> {
+      const draft = given;
+      given = undefined;
+      opened = { name, key: draft?.key ?? (opened?.name === name ? opened.key : name) };
+      const result = await persistence.open(storeFor(name), opened.key, draft).catch((error) => {
+        console.error(error); // The app's `merge` threw, and zustand would not say so.
+        throw error;
+      });
+      if ("error" in result) throw result.error;
+      return null; // The state is in place already.
+    }
+
+    function setItem(name: string): unknown {
+      // After `setOptions({ name })`, that draft must be opened before anything is written to it.
+      if (opened && name !== opened.name) return void zustand().rehydrate();
+      return persistence.save();
+    }
+
+    async function removeItem(name: string): Promise<void> {
+      const wasReady = persistence.status.getState().status === "ready" && name === opened?.name;
+      const key = name === opened?.name ? opened.key : name;
+      await persistence.remove(storeFor(name), key).catch(console.error); // zustand drops the result.
+      // zustand has given up any hydration that was under way.
+      if (!wasReady) zustand().rehydrate();
+    }
+
+    Object.assign(api, { draft: persistence.status });
     return persist(initializer, {
       skipHydration: !globalThis.document, // A server has no user's draft.
       ...own,
-      // Last, so that a version or a migration left in the app has no say.
-      ...options,
+      // These come last, so that a version or a migration left in the app has no say.
+      storage: { getItem, setItem, removeItem },
+      merge: (_, state) => state,
       version: currentVersion(domain),
-      migrate: (ported) => ported,
     })(set, get, api);
   };
 }

@@ -1,150 +1,163 @@
-// The parts of zustand's `persist` that go through a draft, and the status that they report.
-import type { PersistOptions } from "zustand/middleware";
-import { createStore } from "zustand/vanilla";
-import type { SaveError } from "../errors.js";
-import type { Copy, Draft, MissingDraft, Progress, ReadyDraft, Store } from "../types.js";
-import { type DraftState, type Phase, phaseOf } from "./state.js";
-import { withEdits } from "./unsaved.js";
+// Keeps an app's state and its draft in step, for any framework: what to save, and what becomes
+// of unsaved edits when the draft is opened again.
+import { valueViolation } from "../porting/json.js";
+import { isObject } from "../porting/pointers.js";
+import { attempt } from "../storage/web.js";
+import type { Copy, Draft, Store } from "../types.js";
+import { join } from "./changes.js";
+import { followDraft, type Memory, type Surroundings } from "./follow.js";
+import type { OpenDraft } from "./state.js";
 
-type Stored = { state: unknown };
-type Domains = Record<string, Stored>;
-type Options = PersistOptions<object, unknown>;
-
-export type PersistedState<T = Stored, D = Domains> = DraftState<T, D> & {
-  /** Why the latest edit is not stored. The next save that works takes it away. */
-  saveError?: SaveError;
-};
-
-interface Host {
-  storeFor(name: string): Store<Stored, Domains>;
-  onProgress(listener: (progress: Progress) => void): () => void;
-  rehydrate(): void;
-  getState(): object;
-  getInitialState(): object;
+/** How the core reaches the framework's state. `S` is the part of it that is persisted. */
+export interface Host<S, T, D> extends Surroundings<T, D> {
+  read(): S;
+  /** Show a stored state. Undefined stands for the defaults. */
+  write(state: S | undefined): void;
+  /** Reset what is not persisted too. */
+  reset?(): void;
+  /** The arguments for the draft's `save`. */
+  toSaved(state: S): [document: T, wrapper?: unknown];
+  fromDocument(document: T): S;
+  /** While this is true, edits stay in memory. */
+  isPaused?(): boolean;
 }
 
-export function createPersistence(host: Host, own: Partial<Options>) {
-  const { partialize = (state) => state } = own;
-  const status = createStore<PersistedState>(() => ({ status: "loading", reopen }));
-  const show = (phase: Phase<Stored, Domains>) => status.setState({ ...phase, reopen }, true);
-
-  let latest: { name: string; draft?: Draft<Stored, Domains> };
-  let next: Draft<Stored, Domains> | undefined;
-  /** Set only while the store's state comes from this draft. Without it, nothing is written. */
-  let writable: ReadyDraft<Stored, Domains> | MissingDraft<Stored, Domains> | undefined;
-  /** As JSON: the state without the edits that storage lacks, and the state last sent to it. */
-  let base: string | undefined;
-  let sent: string | undefined;
-  /** As JSON: the state before any draft was opened. */
+export function createPersistence<S, T, D>(host: Host<S, T, D>) {
+  let store: Store<T, D> | undefined;
+  /** The draft that the state came from. */
+  let source: OpenDraft<T, D> | undefined;
+  /** False while the state is not known to build on the stored text, so that nothing is written. */
+  let maySave = false;
+  let saving: Promise<unknown> = Promise.resolve();
+  /** As JSON: the defaults, the state without its unsaved edits, and the state last sent. */
   let initial: string;
-  /** The draft that the store's state came from last, even while another one is opening. */
-  let source: typeof writable;
-  /** The copy of a refused state, which is spare once those edits have been saved after all. */
-  let refused: { state: string; copy: Copy } | undefined;
+  let base: string;
+  let sent: string | undefined;
+  /** The copy of a refused state whose edits live on in memory. A later save makes it needless. */
+  let spare: Copy | undefined;
 
-  let settingAside: Promise<unknown> | undefined;
+  const spell = (state: unknown) => attempt(() => JSON.stringify(state, store?.replacer)) ?? "null";
+  const toJson = (state: unknown): unknown => JSON.parse(spell(state));
+  const stateOf = (draft: OpenDraft<T, D>) =>
+    draft.status === "ready" ? host.fromDocument(draft.document) : undefined;
 
-  function reopen(draft?: Draft<Stored, Domains>): void {
-    next = draft?.store ? draft : undefined; // `onClick={reopen}` gives an event.
-    host.rehydrate();
-  }
-
-  async function getItem(name: string) {
-    const key = (latest?.name === name && latest.draft?.key) || name;
-    const attempt: typeof latest = { name };
-    const given = next;
-    [latest, next, writable] = [attempt, undefined, undefined];
-    show({ status: "loading" });
-    const stop = host.onProgress((progress) => {
-      if (latest === attempt) show({ status: "loading", progress });
-    });
-    const draft = await Promise.resolve(given ?? host.storeFor(name).open(key)).finally(stop);
-    attempt.draft = draft;
-    if ("error" in draft) throw draft.error;
-    // Without a version, which zustand would compare with its own.
-    return draft.status === "ready" ? { state: draft.document.state } : null;
-  }
-
-  async function setItem(name: string, { state }: Stored): Promise<void> {
-    if (latest && name !== latest.name) return host.rehydrate(); // After `setOptions({ name })`.
-    const text = JSON.stringify(state);
-    // zustand also comes here for changes of state that is not persisted.
-    if (!writable || text === sent) return;
+  /** Never rejects: a failure shows in the status. */
+  function save(): Promise<unknown> {
+    if (!maySave || !source || host.isPaused?.()) return saving;
+    const [draft, state] = [source, host.read()];
+    const text = spell(state);
+    // A Map is spelled {} whatever it holds, and the app must hear that it cannot be stored.
+    if (text === sent && !valueViolation(state, store?.replacer)) return saving;
     sent = text;
-    const draft = writable;
-    if (await reported(draft.save({ state }))) {
-      base = text;
-      if (refused) await draft.store.discardCopy(refused.copy).catch(() => {});
-      refused = undefined;
-    } else if (sent === text) {
-      sent = undefined;
-      const copy = draft.failedSave?.copy;
-      refused = copy && { state: text, copy };
-    }
+    saving = draft.save(...host.toSaved(state)).then(
+      () => {
+        if (source === draft && !draft.isDeleted()) base = text;
+        return dropSpare();
+      },
+      () => draft.failedSave?.copy && dropSpare(draft.failedSave.copy),
+    );
+    return saving;
   }
 
-  async function removeItem(name: string): Promise<void> {
-    const wasOpen = name === latest?.name ? writable : undefined;
-    const draft = wasOpen ?? (await host.storeFor(name).open(name));
-    sent = undefined;
-    // Only the user may discard a draft that failed to open.
-    if ("remove" in draft) await reported(draft.remove());
-    if (!wasOpen) host.rehydrate(); // zustand has given up the hydration that was under way.
+  async function dropSpare(successor?: Copy): Promise<void> {
+    const copy = spare;
+    spare = undefined;
+    if (copy && copy.text !== successor?.text) await store?.discardCopy(copy).catch(() => {});
   }
 
-  async function reported(write: Promise<void>): Promise<boolean> {
-    const saveError = await write.then(undefined, (error: SaveError) => error);
-    if (saveError !== status.getState().saveError) {
-      status.setState({ saveError: saveError as SaveError | undefined });
-    }
-    return !saveError;
+  /** Change the app's state without saving it back, which would be an echo. */
+  function show(change: () => void): void {
+    const wasSaving = maySave;
+    maySave = false;
+    change(); // If the app's code throws here, saving stays off.
+    base = sent = spell(host.read());
+    maySave = wasSaving;
   }
 
-  function merge(found: unknown, current: object): object {
-    const draft = latest.draft as NonNullable<typeof writable>;
-    const combine = own.merge ?? ((persisted, state) => ({ ...state, ...(persisted as object) }));
-    // What came from a draft that is gone must not show, or be saved, under this one.
-    const isDeleted = source?.isDeleted();
-    const isLeftOver = isDeleted || (!found && base !== initial);
-    const blank = isLeftOver ? host.getInitialState() : current;
-    const edited = partialize(current);
-    const hasEdits = !isDeleted && JSON.stringify(edited) !== base;
-    const joined =
-      found && hasEdits && !isLeftOver
-        ? withEdits(found, JSON.parse(base as string), edited)
-        : undefined;
-    if (hasEdits && !joined && (found || isLeftOver)) {
-      // The store has kept a state that it refused, and the user may have discarded it since.
-      if (refused?.state !== JSON.stringify(edited))
-        settingAside = draft.setAside({ state: edited });
-      refused = undefined;
-    } else if (joined) {
-      draft.conflicts = draft.conflicts.filter(({ text }) => text !== refused?.copy.text);
-    }
-    if (found || isLeftOver) base = JSON.stringify(partialize(combine(found, blank)));
-    if (isDeleted) refused = undefined;
-    [writable, source, sent] = [draft, draft, base];
-    return combine(joined ?? found, blank);
+  /** Call this only while no save is under way. */
+  function plan(draft: OpenDraft<T, D>): ReturnType<typeof join> {
+    // The notice's Retry saves the last state without coming through this file.
+    if (sent && !source?.failedSave) base = sent;
+    const mine = spell(host.read());
+    if (mine === base) return [];
+    // An edit of a draft that has been removed must not bring the whole of it back.
+    if (draft.status === "missing") return base === initial ? "mine" : undefined;
+    return join(JSON.parse(base), JSON.parse(mine), toJson(stateOf(draft)));
   }
 
-  function onRehydrateStorage(before: object) {
-    initial ??= JSON.stringify(partialize(before));
-    base ??= initial;
-    const ownCallback = own.onRehydrateStorage?.(before);
-    return (state?: object, error?: unknown) => {
-      const { name, draft } = latest;
-      setItem(name, { state: partialize(host.getState()) }); // The edits made while loading.
-      const attempt = latest;
-      // The draft is shown only once its `conflicts` has the edits that were set aside.
-      const finish = () => draft && latest === attempt && show(phaseOf(draft));
-      if (settingAside) settingAside.then(finish, finish);
-      else if (draft && (writable || "error" in draft)) finish();
-      else console.error(error); // The app's `merge` threw, and zustand would not say so.
-      settingAside = undefined;
-      ownCallback?.(state, error);
-    };
+  /** `stored` with some fields of the app's state. Equal fields stay the same objects too. */
+  function withFields(stored: S | undefined, fields: string[]): S | undefined {
+    const mine = host.read();
+    if (!isObject(mine) || !isObject(stored)) return stored;
+    const isEqual = (field: string) => spell([stored[field]]) === spell([mine[field]]);
+    const kept = [...Object.keys(stored).filter((key) => key in mine && isEqual(key)), ...fields];
+    if (!kept.length) return stored;
+    return { ...stored, ...Object.fromEntries(kept.map((field) => [field, mine[field]])) };
   }
 
-  const storage = { getItem, setItem, removeItem };
-  return { status, options: { storage, merge, onRehydrateStorage } satisfies Partial<Options> };
+  function take(draft: OpenDraft<T, D>): Promise<unknown> | undefined {
+    const [mine, stored, refused] = [host.read(), stateOf(draft), source?.failedSave?.copy];
+    const isKept = !!refused && spell(mine) === sent;
+    // Edits that were refused under another key stay with that draft, in their copy.
+    if (source?.key !== draft.key) spare = undefined;
+    else if (refused && sent !== base) spare = refused;
+    if (source?.key !== draft.key && isKept) base = spell(mine);
+
+    const joined = plan(draft);
+    const keepsEdits = joined === "mine" || !!joined?.length;
+    // The store has a copy of a state that it refused, and the user may have discarded that since.
+    const settingAside = joined || isKept ? undefined : draft.setAside(...host.toSaved(mine));
+    if (!joined && isKept) spare = undefined;
+    draft.conflicts = draft.conflicts.filter(({ id }) => id !== spare?.id);
+
+    const next = joined === "mine" ? mine : withFields(stored, joined ?? []);
+    const showsDefaults = !source && stored === undefined;
+    maySave = false;
+    show(() => showsDefaults || host.write(next));
+    if (keepsEdits) [base, sent] = [stored === undefined ? initial : spell(stored), undefined];
+    [source, maySave] = [draft, true];
+    if (keepsEdits) save();
+    else if (joined) dropSpare();
+    return settingAside?.then((copy) => copy && dropSpare(copy)).catch(() => {});
+  }
+
+  const memory: Memory<T, D> = {
+    take,
+    crosses: (draft) => !plan(draft),
+    pause() {
+      maySave = false;
+      return saving;
+    },
+    resume() {
+      maySave = true;
+      save();
+    },
+    forget(isSignOut) {
+      spare = undefined;
+      show(() => (isSignOut && host.reset ? host.reset() : host.write(undefined)));
+      initial = base;
+    },
+  };
+  const follower = followDraft(memory, host);
+
+  return {
+    ...follower,
+    save,
+
+    open(from: Store<T, D>, key: string, given?: Draft<T, D>): Promise<Draft<T, D>> {
+      store = from;
+      initial ??= spell(host.read());
+      base ??= initial;
+      return follower.open(from, key, given);
+    },
+
+    /** Show a state that the app has saved by itself. */
+    showSaved: (state: S) => show(() => host.write(state)),
+
+    /** Remove the stored text. Only the user may discard a draft that failed to open. */
+    async remove(from: Store<T, D>, key: string): Promise<void> {
+      const draft = maySave && source?.key === key ? source : await from.open(key);
+      if ("remove" in draft) await draft.remove();
+    },
+  };
 }
