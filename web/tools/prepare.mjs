@@ -4,7 +4,17 @@ import { build } from "esbuild";
 import ts from "typescript";
 
 const shared = { bundle: true, format: "esm", target: "es2022", legalComments: "none" };
-const entries = ["dialog", "react", "zustand", "vite", "next"].map((name) => `src/${name}.ts`);
+const entries = [
+  "dialog",
+  "react",
+  "zustand",
+  "redux",
+  "sync",
+  "superjson",
+  "objects",
+  "vite",
+  "next",
+].map((name) => `src/${name}.ts`);
 
 await Promise.all([
   build({

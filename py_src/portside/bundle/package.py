@@ -16,7 +16,7 @@ from .typescript import document_types
 FORMAT = {"format": "portside-bundle", "version": 1}
 _WORKER = "PORTSIDE_WORKER_FILE"
 # Any version: a range would stop `npm install` in an app that does not even use that adapter.
-_PEERS = dict.fromkeys(("react", "vite", "zustand"), "*")
+_PEERS = dict.fromkeys(("react", "redux-persist", "vite", "zustand"), "*")
 
 
 def build_client(project: Project, node: Node) -> Path:
