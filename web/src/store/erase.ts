@@ -5,6 +5,7 @@ import { afterTurns, inTurn } from "../storage/turns.js";
 import { fingerprint, isReserved } from "../storage/web.js";
 import type { Context } from "./context.js";
 import type { Mark } from "./kept/deletions.js";
+import { orNoText } from "./unreadable.js";
 
 /** The deletions that this page is working on, by the id of their mark. */
 const underway = new Map<string, Promise<void>>();
@@ -28,7 +29,8 @@ export async function discard(context: Context, key: string, expected?: string |
       if ((text ?? stranded?.text ?? null) !== expected) throw conflict(key);
     }
     await moves?.forget(key);
-    const read = async () => (text === undefined ? backend.storage.getItem(key) : text);
+    const read = async () =>
+      text === undefined ? orNoText(() => backend.storage.getItem(key)) : text;
     while (!(await removeText(context, key, await read()))) {
       if (expected !== undefined) throw conflict(key);
     }
@@ -90,7 +92,7 @@ async function removeDrafts(context: Context, mark: Mark, isNew: boolean): Promi
   let keys = await storedKeys();
   while (keys.length && isDue()) {
     let drafts = await Promise.all(
-      keys.map(async (key) => ({ key, text: await storage.getItem(key) })),
+      keys.map(async (key) => ({ key, text: await orNoText(() => storage.getItem(key)) })),
     );
     if (backend.isTheApps) {
       // By a later visit, the app's storage may hold work from another device or another user.
@@ -128,7 +130,12 @@ async function removeCopies(context: Context, mark: Mark, key?: string): Promise
   await Promise.all(flagged.filter((of) => deletions.covers(mark, of)).map(copies.conflicts));
 }
 
-function removeText({ backend }: Context, key: string, text: string | null): Promise<boolean> {
+async function removeText({ backend }: Context, key: string, text: string | null | undefined) {
+  if (text === undefined) {
+    // What cannot be read cannot be compared, and must not block a sign-out for ever.
+    await backend.storage.removeItem(key);
+    return true;
+  }
   return backend
     .writer(key)(null)
     .commit(text, () => true);

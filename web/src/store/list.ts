@@ -5,6 +5,7 @@ import type { Context } from "./context.js";
 import { finishDeletions } from "./erase.js";
 import { draftKeyOf, separateKey } from "./keys.js";
 import { settledText } from "./settle.js";
+import { orNoText } from "./unreadable.js";
 
 /** Guessing would treat the app's other data as drafts, and `clear` would delete it. */
 export function requireKeys({ keys, backend }: Context): void {
@@ -33,11 +34,14 @@ async function withSeparateKeys({ copies }: Context, key: string): Promise<strin
   return [key, ...(await copies.list(key)).map(separateKey)];
 }
 
-export function readAll(context: Context, keys: string[]): Promise<(string | null)[]> {
+/** Null stands for an absent key, and undefined for one that holds no text. */
+export function readAll(context: Context, keys: string[]) {
   const { journal, storage } = context.backend;
   const journalled = new Set(journal?.keys());
   return Promise.all(
-    keys.map((key) => (journalled.has(key) ? settledText(context, key) : storage.getItem(key))),
+    keys.map((key) =>
+      orNoText(() => (journalled.has(key) ? settledText(context, key) : storage.getItem(key))),
+    ),
   );
 }
 
@@ -48,13 +52,14 @@ export async function list(context: Context, of?: string): Promise<ListedDraft[]
   const flagged = new Set(await copies.flaggedKeys());
   const listed = await Promise.all(
     keys.map(async (key, index): Promise<ListedDraft> => {
-      const text = texts[index] ?? null;
-      const verdict = text === null ? undefined : inspect(domain, text, at);
+      const text = texts[index];
+      const verdict = typeof text === "string" ? inspect(domain, text, at) : undefined;
       const waits = moves && (await moves.waits(key));
+      const otherwise = text === undefined ? "unknown" : waits ? "outdated" : "missing";
       const conflicts = flagged.has(key) ? (await copies.conflicts(key)).length : 0;
       return {
         key,
-        state: verdict?.state ?? (waits ? "outdated" : "missing"),
+        state: verdict?.state ?? otherwise,
         version: verdict?.label ?? null,
         // What waits for a draft that is stored already will become a conflict copy.
         conflicts: conflicts + (waits && verdict ? 1 : 0),
