@@ -159,3 +159,11 @@ def test_pytest_runs_the_fixtures(repo):
     command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", "app_porters"]
     done = subprocess.run(command, cwd=repo.root, capture_output=True, text=True)
     assert ("golden-differs" in done.stdout, "1 failed" in done.stdout) == (True, True)
+
+
+@pytest.mark.slow
+def test_a_bundle_fails_if_a_move_gives_another_result_in_pyodide(repo, tmp_path):
+    repo.write(MOVE, source('return {"new-*": sys.platform}', "import sys"))
+    run = repo.run("bundle --out", tmp_path / "out")
+    assert run.status != 0
+    assert "rename/fixtures/a.before.json gives another result in Pyodide" in run.err
