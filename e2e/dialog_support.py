@@ -96,7 +96,7 @@ def page(tab):
 
 def _reset(page):
     page.evaluate("cleanups.splice(0).forEach((cleanup) => cleanup()), store.clear()")
-    page.evaluate("reported.length = 0")
+    page.evaluate("reported.length = 0, localStorage.removeItem('filler')")
     page.emulate_media(color_scheme="light")
     page.set_viewport_size({"width": 1280, "height": 720})
     assert page.evaluate("violations.splice(0)") == []
@@ -176,16 +176,6 @@ def set_aside(page, key, *documents):
         }""",
         [key, list(documents)],
     )
-
-
-def fill_storage(page):
-    """Removing `note-fill1` makes room again."""
-    page.evaluate("""() => {
-        for (let size = 2 ** 23, n = 0; size >= 1; size /= 2) {
-            try { localStorage.setItem(`note-fill${n++}`, "x".repeat(size)); } catch {}
-        }
-        try { for (;;) localStorage["note-fill1"] += "x"; } catch {}
-    }""")
 
 
 def leave_conflict(page, key, title):

@@ -99,6 +99,19 @@ def test_one_change_is_shown_as_one_difference(page, draft, copy, said):
     )
 
 
+def test_the_users_edit_comes_before_what_an_upgrade_changed(page):
+    def modules(**module):
+        return [{"id": 1, "name": "Rainfall", **module}]
+
+    settings = {"format": "widget", "version": 1, "data": {"zoom": 1, "unit": "mm"}}
+    plant(page, "note", note(2, appVersion=2, added=1, modules=modules(settings=settings)))
+    set_aside(
+        page, "note", {"appVersion": 1, "modules": modules(settings={"zoom": 1, "unit": "in"})}
+    )
+    places = browse(page, "note").get_by_role("listitem").locator("strong")
+    expect(places).to_have_text([re.compile("“Rainfall” . settings . unit"), "added", "appVersion"])
+
+
 def test_using_a_copy_by_keyboard_keeps_what_it_replaces(page, kept):
     dialog = browse(page, "note")
     expect(entry(dialog, "Before")).to_be_visible()

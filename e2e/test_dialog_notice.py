@@ -11,7 +11,6 @@ from e2e.dialog_support import (
     assert_accessible,
     buttons,
     dialog_bundle,
-    fill_storage,
     leave_conflict,
     note,
     notify,
@@ -21,6 +20,7 @@ from e2e.dialog_support import (
     recover,
     set_aside,
 )
+from e2e.quota import fill_storage
 
 LOSSY = note(title="Storm watch", report=[["warning", "colour-defaulted"]], widget="{}")
 MARKUP = "<img src=x><b>bold</b>"
@@ -120,7 +120,7 @@ def test_a_write_back_that_found_no_room_is_reported_until_a_save_lands(page):
     notice = notify(page, "note")
     expect(notice).to_contain_text("The update is not saved yet")
     assert_accessible(page)
-    page.evaluate("localStorage.removeItem('note-fill1'), draft.save(draft.document)")
+    page.evaluate("localStorage.removeItem('filler'), draft.save(draft.document)")
     expect(notice).to_have_count(0)
 
 

@@ -12,7 +12,6 @@ from e2e.dialog_support import (
     dialog_bundle,
     discard,
     downloaded,
-    fill_storage,
     note,
     notify,
     open_tab,
@@ -20,6 +19,7 @@ from e2e.dialog_support import (
     press,
     stored,
 )
+from e2e.quota import fill_storage
 
 tab, page = dialog_support.tab, dialog_support.page
 
@@ -53,7 +53,7 @@ def test_a_full_storage_is_named_and_has_retry_and_download(page, text):
     expect(notice.get_by_role("button", name="Retry")).to_be_focused()
     assert warns_on_leaving(page)
 
-    page.evaluate("localStorage.removeItem('note-fill1')")
+    page.evaluate("localStorage.removeItem('filler')")
     page.keyboard.press("Enter")
     expect(notice).to_have_count(0)
     assert json.loads(stored(page, "note"))["title"] == "Long " * 50

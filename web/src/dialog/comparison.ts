@@ -7,6 +7,8 @@ import type { Strings } from "./strings.js";
 
 const SHOWN = 3;
 const MOST = 50;
+/** The differences to show are picked from this many. */
+const MOST_RANKED = 2000;
 
 /** Compares copies with one draft, which is parsed once however many there are. */
 export function comparer(draftText: string | null, strings: Strings): (text: string) => Node[] {
@@ -35,8 +37,19 @@ export function comparer(draftText: string | null, strings: Strings): (text: str
 
 function firstDifferences(copy: unknown, draft: unknown): Difference[] {
   const found: Difference[] = [];
-  for (const difference of differences(copy, draft)) if (found.push(difference) > MOST) break;
-  return found;
+  for (const difference of differences(copy, draft)) {
+    if (found.push(difference) >= MOST_RANKED) break;
+  }
+  return found.sort((left, right) => rank(left) - rank(right));
+}
+
+/** What a user did comes first: edited words and whole items. What an upgrade does comes last. */
+function rank({ path, copy, draft }: Difference): number {
+  const name = path.at(-1) ?? "";
+  if (/version$/i.test(name)) return 3;
+  const isListItem = /^(\d+$|“)/.test(name);
+  if (isListItem || (typeof copy === "string" && typeof draft === "string")) return 0;
+  return copy !== undefined && draft !== undefined ? 1 : 2;
 }
 
 function row({ path, copy, draft }: Difference, strings: Strings): HTMLLIElement {

@@ -69,6 +69,7 @@ export class CopyCard {
           : strings.copyTitle(title),
       paragraphs: [
         copy ? whyKept(copy, strings) : draftWords,
+        !!entry.copiedAt && strings.copiedFrom(strings.when(new Date(entry.copiedAt))),
         copy?.openedAs && strings.alreadyOpened,
         copy?.persisted === false && strings.copyNotPersisted,
         isTooNew && !opensAnyway && strings.copyTooNew,

@@ -25,7 +25,7 @@ export function* differences(
   path: string[] = [],
 ): Generator<Difference> {
   if (inCopy === inDraft) return;
-  const [copy, draft] = [unquoted(inCopy), unquoted(inDraft)];
+  const [copy, draft] = onEqualFooting(unquoted(inCopy), unquoted(inDraft));
   if (Array.isArray(copy) && Array.isArray(draft)) {
     yield* listDifferences(copy, draft, path);
   } else if (isObject(copy) && isObject(draft)) {
@@ -34,7 +34,7 @@ export function* differences(
     for (const name of new Set([...Object.keys(copy), ...Object.keys(draft)])) {
       yield* differences(own(copy, name), own(draft, name), [...path, name]);
     }
-  } else {
+  } else if (copy !== draft) {
     yield { path, copy, draft };
   }
 }
@@ -61,12 +61,26 @@ function* listDifferences(copy: unknown[], draft: unknown[], path: string[]) {
     const other = draft[match ?? -1];
     // Most items are equal, and this finds that out much sooner than walking them does.
     if (JSON.stringify(item) === JSON.stringify(other)) continue;
-    yield* differences(item, other, [...path, `${index}`]);
+    yield* differences(item, other, [...path, nameOf(item, index)]);
   }
   for (const [index, item] of draft.entries()) {
-    if (!taken.has(index)) yield { path: [...path, `${index}`], copy: undefined, draft: item };
+    if (!taken.has(index)) yield* differences(undefined, item, [...path, nameOf(item, index)]);
   }
   if (isReordered) yield { path, copy, draft };
+}
+
+/** An upgrade puts a bare part in an envelope. Only what is inside can then be compared. */
+function onEqualFooting(copy: unknown, draft: unknown): unknown[] {
+  const isEnvelope = (value: unknown): value is Holder =>
+    isObject(value) && ["format", "version", "data"].every((name) => name in value);
+  if (isEnvelope(copy) === isEnvelope(draft)) return [copy, draft];
+  return [copy, draft].map((value) => (isEnvelope(value) ? value.data : value));
+}
+
+/** People know an item by its name sooner than by its number. */
+function nameOf(item: unknown, index: number): string {
+  const name = isObject(item) && (item.title ?? item.name ?? item.label);
+  return typeof name === "string" && name.trim() ? `“${name}”` : `${index}`;
 }
 
 function hasId(item: unknown): item is { id: unknown } {

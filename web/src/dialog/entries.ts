@@ -18,6 +18,8 @@ export interface Entry {
   source: Copy | string;
   /** Whether it is the draft that the listed one was copied from. */
   isMain?: boolean;
+  /** For a separate draft: when the original that it was made from was kept, if that is known. */
+  copiedAt?: number;
   isTooNew: boolean;
   /** The store opens a too-new draft if the newer release changed nothing that matters. */
   opensAnyway?: boolean;
@@ -44,6 +46,7 @@ export async function readEntries(scope: Scope): Promise<Entry[]> {
     .map(async (draft) => ({
       ...entry(draft.key, draft.key, key ?? (draft.copyOf as string), tooNew.has(draft.key)),
       isMain: !draft.copyOf,
+      copiedAt: copies.find(({ openedAs }) => openedAs === draft.key)?.savedAt,
       opensAnyway: tooNew.has(draft.key) && (await store.open(draft.key)).status === "ready",
     }));
   return [

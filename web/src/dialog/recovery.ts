@@ -161,7 +161,9 @@ class Recovery implements Host {
     if (isFailed(draft)) {
       const chosen = await chosenEarlierCopy(this.store, draft);
       if (chosen && !isFailed(chosen)) {
-        Object.assign(outcome, { choice: "opened-copy", draft: chosen });
+        // An app that has opened the separate draft as well needs nothing in this one's place.
+        const isOpen = this.drafts.some(({ key }) => key === chosen.key);
+        if (!isOpen) Object.assign(outcome, { choice: "opened-copy", draft: chosen });
         return [];
       }
       const offers = new Offers(this, outcome);

@@ -70,6 +70,7 @@ export const defaultStrings = {
     "It cannot be opened, but you can download it.",
   keptOn: (when: string): string => `They were kept on ${when}.`,
   separateDraft: "This copy was opened as a separate draft. It has any edits that were made in it.",
+  copiedFrom: (when: string): string => `It began as the copy that was kept on ${when}.`,
   mainDraft: "You are working in a copy of this draft.",
   copyTooNew: "It was saved by a newer release of this app, so it cannot be opened here.",
   copyNotPersisted: "There is no room to store it. Download it before you leave this page.",

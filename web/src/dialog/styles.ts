@@ -84,7 +84,7 @@ pre {
 
 dialog { width: 36em; max-width: calc(100% - 1.5em); max-height: calc(100% - 1.5em); }
 /* The list grows while it is read, and its buttons must not move from under the pointer. */
-:host(portside-copies) dialog { width: 47em; max-height: 92%; margin-top: 4vh; }
+:host(portside-copies) dialog { width: 50em; max-height: 92%; margin-top: 4vh; }
 dialog::backdrop { background: var(--_backdrop, ${COLOURS.backdrop[0]}); }
 dialog h2 { padding: 1.2em 1.2em 0.4em; font-size: 1.25em; }
 .cards { min-height: 6em; padding-inline: 1.5em; overflow-y: auto; overscroll-behavior: contain; }
