@@ -73,7 +73,7 @@ export default function portside(options: PortsideOptions = {}): Plugin {
     name: "portside",
     config: () => ({
       // A linked bundle must use the app's React, and a pre-bundled one would miss `transform`.
-      resolve: { dedupe: ["react", "zustand"] },
+      resolve: { dedupe: ["react", "redux-persist", "zustand"] },
       optimizeDeps: { exclude: [bundle.name] },
     }),
 

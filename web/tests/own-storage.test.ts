@@ -86,3 +86,19 @@ test("a storage that is localStorage under another name keeps its copies and iss
     expect((await drafts.open("note")).issues).toHaveLength(1);
   }
 });
+
+test.each([
+  ["a pattern", /^note/],
+  ["a function", (key) => key.startsWith("note")],
+])(
+  "a tab that opens during a slow clear neither cuts it short nor gets the draft: %s",
+  async (_, keys) => {
+    const storage = ownStorage();
+    storage.texts.set("note", json({ version: 2 }));
+    const slowly = () => new Promise((resolve) => setTimeout(resolve, 100)).then(storage.keys);
+    const clearer = (await openTab()).store({ keys, storage: { ...storage, keys: slowly } });
+    const other = (await openTab()).store({ keys, storage });
+    const [, opened] = await Promise.all([clearer.clear(), other.open("note")]);
+    expect([opened.status, [...storage.texts]]).toEqual(["missing", []]);
+  },
+);

@@ -1,6 +1,7 @@
 // `clear` and `discard`. Each leaves a mark that says what is left to do, so that a deletion
 // which fails, or whose tab closes, is finished the next time that a store is used.
 import { asSaveError, conflict } from "../errors.js";
+import { announce, isAlive, thisTab } from "../storage/tabs.js";
 import { afterTurns, inTurn } from "../storage/turns.js";
 import { fingerprint, isReserved } from "../storage/web.js";
 import type { Context } from "./context.js";
@@ -10,11 +11,15 @@ import { orNoText } from "./unreadable.js";
 /** The deletions that this page is working on, by the id of their mark. */
 const underway = new Map<string, Promise<void>>();
 
+const LISTING_MILLISECONDS = 50;
+const MOST_WAITS = 100;
+
 export async function clear(context: Context): Promise<void> {
   const { deletions, keys, owns, domain } = context;
   const what: Partial<Mark> =
     keys instanceof RegExp ? { pattern: [keys.source, keys.flags] } : { domain: domain.id };
-  await finish(context, deletions.mark(what, owns, "drafts"), true);
+  announce();
+  await finish(context, deletions.mark({ ...what, tab: thisTab }, owns, "drafts"), true);
 }
 
 /** With `expected`, the draft is deleted only if that is still its text. */
@@ -54,21 +59,46 @@ export function finishDeletions(context: Context): Promise<unknown> | undefined 
   );
 }
 
-function finish(context: Context, mark: Mark, isNew: boolean, key?: string): Promise<void> {
+/**
+ * Where only the tab that clears can list the drafts, another tab must wait for that list. It would
+ * otherwise find nothing to delete, call the deletion finished, and open the previous user's draft.
+ */
+async function onceListed(
+  { backend, deletions }: Context,
+  { id }: Mark,
+): Promise<Mark | undefined> {
+  for (let waits = 0; waits < MOST_WAITS; waits++) {
+    const mark = deletions.unfinished().find((other) => other.id === id);
+    if (!mark || deletions.stageOf(mark) !== "drafts") return mark;
+    const isListed = backend.isTheApps ? mark.drafts : (mark.pattern ?? mark.prints);
+    const { tab = "", number } = mark;
+    if (isListed || tab === thisTab || !(await isAlive(tab, number))) return mark;
+    await new Promise((resolve) => setTimeout(resolve, LISTING_MILLISECONDS));
+  }
+  throw new Error("another tab has not finished clearing");
+}
+
+function finish(context: Context, given: Mark, isNew: boolean, key?: string): Promise<void> {
   const { deletions } = context;
   async function work(): Promise<void> {
     try {
+      const mark = isNew ? given : await onceListed(context, given);
+      if (!mark) return;
       if (deletions.stageOf(mark) === "drafts") await removeDrafts(context, mark, isNew);
       await removeCopies(context, mark, key);
       deletions.update(mark, undefined);
     } catch (error) {
+      if (isNew) {
+        given.tab = undefined; // Other tabs need not wait for this one's list any longer.
+        deletions.update(given, deletions.stageOf(given));
+      }
       throw asSaveError(error, "Not all was deleted");
     } finally {
-      underway.delete(mark.id);
+      underway.delete(given.id);
     }
   }
-  if (!underway.has(mark.id)) underway.set(mark.id, work());
-  return underway.get(mark.id) as Promise<void>;
+  if (!underway.has(given.id)) underway.set(given.id, work());
+  return underway.get(given.id) as Promise<void>;
 }
 
 async function removeDrafts(context: Context, mark: Mark, isNew: boolean): Promise<void> {

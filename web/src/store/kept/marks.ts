@@ -5,6 +5,8 @@ export interface Mark {
   id: string;
   number: number;
   scope: string;
+  /** The tab that is clearing. */
+  tab?: string;
   /** A store's `keys`, if that is a RegExp. */
   pattern?: [source: string, flags: string];
   /** The store's domain, if its `keys` is a function, which no other tab can call. */
