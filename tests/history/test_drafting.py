@@ -338,6 +338,31 @@ def test_a_rename_in_an_open_object_is_asked_about_although_nothing_breaks():
             ["a", "1"],
         ),
         (closed(), closed(kind=enum("only")), "", {}, {"kind": "only"}),
+        (INTEGER | {"minimum": 0, "maximum": 1}, FLAG, "", 1, True),
+        (closed(a=nullable(STRING)), optional(a=STRING), "", {"a": None}, {}),
+        (closed(a=nullable(STRING)), optional(b=STRING), "--rename /a=/b", {"a": ""}, {"b": ""}),
+        (
+            closed(tags=listed(nullable(INTEGER))),
+            closed(labels=listed(nullable(closed(id=STRING)))),
+            "--rename /tags/*=/labels/*/id",
+            {"tags": [1, None]},
+            {"labels": [{"id": "1"}, None]},
+        ),
+        (
+            mapped(closed(a=FLAG)),
+            mapped(closed(data=closed(a=FLAG))),
+            "--rename /*=/*/data",
+            {"k": {"a": True}},
+            {"k": {"data": {"a": True}}},
+        ),
+        (listed(FLAG), closed(all=listed(FLAG)), "--rename =/all", [True], {"all": [True]}),
+        (
+            mapped(closed(x=FLAG)) | {"propertyNames": enum("a", "b")},
+            mapped(closed(y=FLAG)) | {"propertyNames": enum("A", "b")},
+            "--rename a=A --rename /*/x=/*/y",
+            {"a": {"x": True}, "b": {"x": False}},
+            {"A": {"y": True}, "b": {"y": False}},
+        ),
     ],
 )
 def test_a_lossless_draft(old, new, options, before, after):
@@ -450,9 +475,33 @@ DROPPED, DEFAULTED, REPLACED = "field-dropped", "field-defaulted", "value-replac
             listed(STRING),
             listed(NUMBER),
             "--default /*=0",
-            ["1.5", "nan"],
-            [1.5, 0],
-            [(REPLACED, "/1")],
+            ["1.5", "nan", "0.30000000000000004", "1e-7", "1e999"],
+            [1.5, 0, 0.1 + 0.2, 1e-7, 0],
+            [(REPLACED, "/1"), (REPLACED, "/4")],
+        ),
+        (
+            listed(STRING),
+            listed(FLAG),
+            "--default /*=false",
+            ["true", "false", "maybe"],
+            [True, False, False],
+            [(REPLACED, "/2")],
+        ),
+        (
+            listed(NUMBER),
+            listed(FLAG),
+            "--default /*=true",
+            [0, 1, 2],
+            [False, True, True],
+            [(REPLACED, "/2")],
+        ),
+        (
+            listed(STRING),
+            listed(closed(text=STRING, done=FLAG)),
+            "--rename /*=/*/text --default /*/done=false",
+            ["a"],
+            [{"text": "a", "done": False}],
+            [(DEFAULTED, "/0/done")],
         ),
     ],
 )
@@ -461,6 +510,10 @@ def test_a_lossy_draft_documents_and_reports_its_losses(old, new, options, befor
     assert (draft.gaps, draft.unused, draft.step.quality) == ([], [], "potentially-lossy")
     assert draft.port(before) == (after, issues)
     assert draft.step.port.__doc__
+
+
+def test_a_default_is_not_advised_where_it_would_replace_every_value():
+    assert "--default" not in Draft(closed(a=listed(STRING)), closed(a=mapped(STRING))).code
 
 
 def test_a_rename_does_not_overwrite_what_an_open_object_holds():

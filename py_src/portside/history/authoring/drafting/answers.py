@@ -54,7 +54,7 @@ def read_option(option: Option) -> list[Answer]:
 
 
 def _renames(option: Option) -> Iterator[Answer]:
-    if not option.text.startswith("/"):
+    if not option.text.startswith(("/", "=/")):
         old, _, new = option.text.partition("=")
         if not old or not new or new.startswith("/"):
             raise ValueError("write OLD=NEW with two pointers, such as /name=/title, or two names")
@@ -64,8 +64,10 @@ def _renames(option: Option) -> Iterator[Answer]:
     if not separator or old == f"/{new}":
         raise ValueError("write OLD=NEW with two different pointers, such as /name=/title")
     sources, targets = (_between_stars(pointers.split(text)) for text in (old, f"/{new}"))
-    if [*map(bool, sources)] != [*map(bool, targets)]:
+    if [*map(bool, sources[:-1])] != [*map(bool, targets[:-1])]:
         raise ValueError("a value cannot move into or out of a list or map: put * in both pointers")
+    if sources[-1] and not targets[-1]:
+        raise ValueError("a field cannot take the place of a whole item: write that in the porter")
     # /items/*/name=/rows/*/title renames the list, and then a field of each of its items.
     found, above = list[Answer](), Tokens()
     for source, target in zip(sources, targets, strict=True):
@@ -104,7 +106,9 @@ def inside(answers: Iterable[Answer], *tokens: str) -> Answers:
         if answer.is_anywhere:
             found.append(answer)
         elif answer.path and answer.path[0] in tokens:
-            stays = answer.path[1:] and answer.target[1:] and answer.target[0] == answer.path[0]
+            # A field is moved by its object, but an item is wrapped where it is.
+            is_below = answer.path[1:] or answer.path == (EVERY,)
+            stays = is_below and answer.target[1:] and answer.target[0] == answer.path[0]
             if answer.flag != "--rename" or stays:
                 found.append(replace(answer, path=answer.path[1:], target=answer.target[1:]))
     return tuple(found)

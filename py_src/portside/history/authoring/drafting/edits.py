@@ -57,12 +57,13 @@ class Move(Edit):
 class Drop(Edit):
     name: str
     is_always: bool
-    only_if_empty: bool = False
+    only_if: Callable[[str], str] | None = None
+    """Makes a test from the field's expression, if only some of its values are dropped."""
 
     def lines(self, place: Place) -> Lines:
         child = place.child(self.name)
         tests = [place.has(self.name)] * (not self.is_always)
-        tests += [f"not {child.value}"] * self.only_if_empty
+        tests += [self.only_if(child.value)] if self.only_if else []
         reports = [child.report("error", "field-dropped")] * bool(self.loss)
         return only_if(tests, [f"del {child.value}", *reports])
 

@@ -46,7 +46,12 @@ def plan_moves(site: Site, old: Variant, new: Variant) -> tuple[Site, Variant, l
     edits, waiting, rest = list[Edit](), list[Answer](), list[Answer]()
     for answer in site.answers:
         (waiting if answer.flag == "--rename" else rest).append(answer)
-    while found := [answer for answer in waiting if _applies(answer, old, new)]:
+    targets = {answer.target for answer in waiting}
+    for answer in [answer for answer in waiting if answer.path not in targets]:
+        is_kept = bool(_fields_at(new, answer.path))
+        if is_move(answer, old, new) and site.is_for_other_variants(answer, is_field_kept=is_kept):
+            waiting.remove(answer)
+    while found := [answer for answer in waiting if is_move(answer, old, new)]:
         # A value moves after its parent, and after whatever is in its way has left.
         found.sort(key=lambda answer: (len(answer.path), len(answer.target)))
         sources = {answer.path for answer in found}
@@ -80,7 +85,7 @@ def _fields_at(holder: Variant, path: Tokens) -> list[Shape]:
     return [s for v in shape.variants for s in _fields_at(v, path[1:])] if path[1:] else [shape]
 
 
-def _applies(answer: Answer, old: Variant, new: Variant) -> bool:
+def is_move(answer: Answer, old: Variant, new: Variant) -> bool:
     source, target = answer.path, answer.target
     is_further_in = source[0] == target[0] and source[1:] and target[1:]
     if is_further_in or source == target or (answer.is_anywhere and _fields_at(new, source)):

@@ -2,36 +2,45 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import reduce
 
 from ....errors import shorten
 from ....pointers import ABSENT
 from ...state.diff import keeps_names, shape_diff
-from ...state.pairing import Every, other_pairs
+from ...state.pairing import Every, Tag, other_pairs
 from ...state.shapes import Shape
 from ...state.variants import Variant
 from .answers import EVERY, Option
+from .code import is_of_kind
 from .edits import Assign, Drop, DropOthers, Edit, ForField, Gap, Inside, Move
-from .moves import has_field, is_emptied, plan_moves, with_object, without_field
+from .moves import has_field, is_emptied, is_move, plan_moves, with_object, without_field
 from .site import MOST_SUGGESTIONS, Site, spelled, typed
 
 _ON_ONE_LINE = r're.fullmatch(r"[^\n\r\u2028\u2029]*", {})'.format
 _KEY_TESTS = {".*": None, "^.*$": _ON_ONE_LINE, "^(.*)$": _ON_ONE_LINE}
 
 
-def object_edits(site: Site, old: Variant, new: Variant) -> list[Edit]:
+def object_edits(site: Site, old: Variant, new: Variant, tag: Tag | None) -> list[Edit]:
+    """`tag` is what tells `old` from the other variants of its union."""
     edits = list[Edit]()
+    old, new = _with_keys_as_fields(old, new)
+    moving = {answer.path for answer in site.given("--rename") if is_move(answer, old, new)}
     for answer in site.given("--drop"):
-        if len(answer.path) == 1 and has_field(old, name := answer.path[0]):
-            site.use(answer)
-            if has_field(new, name):
-                site.notes.resets.add(answer.option)
-            edits.append(_drop(site, old, name))
-            old = without_field(old, answer.path)
+        if len(answer.path) != 1 or not has_field(old, name := answer.path[0]):
+            continue
+        is_kept = has_field(new, name)
+        if answer.path in moving or site.is_for_other_variants(answer, is_field_kept=is_kept):
+            continue
+        site.use(answer)
+        if is_kept:
+            site.notes.resets.add(answer.option)
+        edits.append(_drop(site, old, name, tag))
+        old = without_field(old, answer.path)
     site, old, moves = plan_moves(site, old, new)
     edits += moves
     for name in old.fields:
         if has_field(old, name) and not has_field(new, name):
-            edits += _removed(site, old, new, name)
+            edits += _removed(site, old, new, name, tag)
     for name in new.fields:
         if has_field(new, name):
             edits += _declared(site, old, new, name)
@@ -40,29 +49,49 @@ def object_edits(site: Site, old: Variant, new: Variant) -> list[Edit]:
     return edits
 
 
-def _drop(site: Site, old: Variant, name: str) -> Drop:
-    is_always = name in old.required
-    is_constant = is_always and len(old.fields[name].members or ()) == 1
+def _with_keys_as_fields(old: Variant, new: Variant) -> tuple[Variant, Variant]:
+    """If a map's keys are an enum, a member that it loses is renamed or dropped like a field."""
+    before, after = old.names.members or [], new.names.members or []
+    lost = [key for key in before if isinstance(key, str) and key not in after]
+    if not lost or not after:
+        return old, new
+    fresh = [key for key in after if isinstance(key, str) and key not in before]
+
+    def declared(holder: Variant, own: list[str], others: list[str]) -> Variant:
+        fields = {key: holder.shapes_for(key)[0] for key in own}
+        holder = replace(holder, fields=holder.fields | fields, names=new.names)
+        return reduce(without_field, [(key,) for key in others], holder)
+
+    return declared(old, lost, fresh), declared(new, fresh, lost)
+
+
+def _drop(site: Site, old: Variant, name: str, tag: Tag | None) -> Drop:
+    is_always, is_tag = name in old.required, tag and tag.name == name
+    is_constant = is_always and not is_tag and len(old.fields[name].members or ()) == 1
     return Drop(name, is_always, loss=None if is_constant else f"{site.child(name)} is dropped.")
 
 
-def _removed(site: Site, old: Variant, new: Variant, name: str) -> Iterator[Edit]:
+def _removed(site: Site, old: Variant, new: Variant, name: str, tag: Tag | None) -> Iterator[Edit]:
     shape, is_always, child = old.fields[name], name in old.required, site.child(name, EVERY)
     if is_emptied(shape, or_open=new.allows(name)):
-        yield Drop(name, is_always, only_if_empty=not is_emptied(shape))
+        yield Drop(name, is_always, only_if=None if is_emptied(shape) else "not {}".format)
         return
     # A --default says that a new field has no old value, which rules out only a required field.
-    heirs = [pointer for pointer, is_filled in site.added.items() if not (is_filled and is_always)]
+    heirs = [
+        pointer
+        for pointer, is_filled in site.earlier.added.items()
+        if not (is_filled and is_always)
+    ]
     if heirs:
         heirs.sort(key=lambda pointer: pointer.rpartition("/")[0] != site.pointer)
-        yield ForField(name, _ask_what_became_of(child, heirs), None if is_always else True)
+        yield ForField(name, ask_what_became_of(child, heirs), None if is_always else True)
     elif new.allows(name):
         yield from (Inside(name, child.plan(shape, s), is_always) for s in new.shapes_for(name))
     else:
-        yield _drop(site, old, name)
+        yield _drop(site, old, name, tag)
 
 
-def _ask_what_became_of(site: Site, heirs: list[str]) -> Gap:
+def ask_what_became_of(site: Site, heirs: list[str]) -> Gap:
     rename, drop = Option("--rename", f"{site.pointer}="), Option("--drop", site.pointer)
     suggestions = [
         (f"Is it now {shorten(heir, 200)}?", replace(rename, text=rename.text + heir))
@@ -92,10 +121,22 @@ def _declared(site: Site, old: Variant, new: Variant, name: str) -> Iterator[Edi
         old, edit = with_object(old, name)
         fill = None
         yield edit
-    if old.allows(name) and not old.is_silent_on(name):
+    if _null_becomes_absent(child, old, new, name):
+        yield Drop(name, True, only_if=lambda value: is_of_kind(value, "null"))
+        rest = old.fields[name].derive(v for v in old.fields[name].variants if v.kind != "null")
+        yield Inside(name, child.plan(rest, wanted), False)
+    elif old.allows(name) and not old.is_silent_on(name):
         yield Inside(name, child.plan(old.shapes_for(name)[0], wanted), name in old.required)
     if fill:
         yield ForField(name, fill, False if old.allows(name) else None)
+
+
+def _null_becomes_absent(site: Site, old: Variant, new: Variant, name: str) -> bool:
+    """A nullable field that is now an optional one says the same thing in another way."""
+    wanted = new.fields[name]
+    if name not in old.required - new.required or wanted.of_kind("null"):
+        return False
+    return bool(old.fields[name].of_kind("null")) and site.default(wanted) is ABSENT
 
 
 def _fill(site: Site, new: Variant, name: str) -> Edit:

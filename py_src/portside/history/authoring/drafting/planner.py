@@ -1,22 +1,23 @@
 """Plan a porter: walk the old and the new schema together, and note what each place needs."""
 
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from ....pointers import ABSENT
 from ....schemas import Schema
 from ....stamps import Stamp
 from ...state.diff import shape_diff
-from ...state.pairing import Every, Pair, Tag, pairs, with_stamp
+from ...state.pairing import Every, Pair, pairs, with_stamp
 from ...state.shapes import Shape, read_shape
-from ...state.variants import Variant, have_common, member_key
-from .answers import EVERY, Answer, Answers, Option, inside, read_option
-from .edits import Branch, Convert, Edit, Gap, Inside, Plan, Warn
+from ...state.variants import Variant, member_key
+from .answers import EVERY, Answer, Answers, Option, read_option
+from .edits import Branch, Edit, Gap, Inside, Plan
 from .objects import object_edits
-from .scalars import ask_new_value, converted, member_branches, renamed, within_limits
-from .site import Notes, Site, spelled
+from .scalars import ask_new_value, converted, member_branches, within_limits
+from .site import Notes, Site
+from .tags import merged_tags, retag, tell_apart, variant_for
+from .wrapping import becomes_a_list, wrapping_edits
 
 Shared = dict[tuple[Shape, Shape], dict[Answer, None]]
 """The answers that were given for each pair of definitions, in order."""
@@ -48,13 +49,14 @@ class Planner:
         # An answer about one use of a definition holds for its other uses, so the first pass
         # collects those. The second finds the new fields, which the third needs to know whether
         # a removed field may have been renamed.
-        first = _Pass(self._old, self._new, answers, {}, {})
+        first = _Pass(self._old, self._new, answers, {}, Notes())
+        resets = first.notes.resets - first.notes.removals
         shared = {
-            pair: {answer: None for answer in found if answer.option not in first.notes.resets}
+            pair: {answer: None for answer in found if answer.option not in resets}
             for pair, found in first.shared.items()
         }
-        second = _Pass(self._old, self._new, answers, shared, {})
-        last = _Pass(self._old, self._new, answers, shared, second.notes.added)
+        second = _Pass(self._old, self._new, answers, shared, first.notes)
+        last = _Pass(self._old, self._new, answers, shared, second.notes)
         _prune(last.root, last.notes)
         if not last.root.branches:
             # The diff has the last word on `unchanged`, since the guard goes by it too.
@@ -68,12 +70,12 @@ class Planner:
 
 class _Pass:
     def __init__(
-        self, old: Shape, new: Shape, answers: Answers, known: Shared, added: dict[str, bool]
+        self, old: Shape, new: Shape, answers: Answers, known: Shared, earlier: Notes
     ) -> None:
         self.notes, self.shared, self._known = Notes(), Shared(), known
         self._plans: dict[tuple[Shape, Shape, frozenset[Answer]], Plan] = {}
         self._waiting = deque[tuple[Plan, Site, Shape, Shape]]()
-        self.root = self._plan(Site("", answers, self.notes, added, self._plan), old, new)
+        self.root = self._plan(Site("", answers, self.notes, earlier, self._plan), old, new)
         if len(old.variants) == len(old.origin.variants):
             # The stamp aside, the document is what a reference to the whole schema stands for.
             self._plans |= {(old.origin, *key[1:]): plan for key, plan in self._plans.items()}
@@ -96,35 +98,37 @@ class _Pass:
 
 def _fill_in(plan: Plan, site: Site, old: Shape, new: Shape) -> None:
     kinds = {variant.kind for variant in old.variants}
-    listed = [kind for kind in sorted(kinds) if _becomes_a_list(kind, new)]
-    members = [m for v in old.variants if v.kind not in listed for m in v.members or ()]
+    site, wrapped = wrapping_edits(site, old, new)
+    members = [m for v in old.variants if v.kind not in wrapped for m in v.members or ()]
     plan.branches += member_branches(site, members, old, new)
-    for kind in listed:
-        edits = _into_a_list(site, old, new, kind)
+    for kind, edits in wrapped.items():
         plan.branches.append(Branch(edits, kind if len(kinds) > 1 else None))
 
-    found = [p for p in pairs(old, new, partial(_retag, site, new)) if p.old.members is None]
+    found = [p for p in pairs(old, new, partial(retag, site, new)) if p.old.members is None]
     plan.tag_count = len({member_key(v) for p in found if p.tag for v in p.tag.values})
-    for pair in (pair for pair in found if pair.old.kind not in listed):
+    for pair in (pair for pair in found if pair.old.kind not in wrapped):
         branch = Branch(_variant_edits(site, pair, new), pair.old.kind if len(kinds) > 1 else None)
         rivals = [other for other in found if other is not pair and other.old.kind == pair.old.kind]
         if rivals:
-            _tell_apart(site, branch, pair, rivals)
-            branch.edits[:0] = _merged_tags(site, new, pair, rivals)
+            tell_apart(site, branch, pair, rivals)
+            branch.edits[:0] = merged_tags(site, new, pair, rivals)
         plan.branches.append(branch)
 
 
 def _variant_edits(site: Site, pair: Pair, whole: Shape) -> list[Edit]:
     old, new = pair.old, pair.new
     if new is None and pair.tag and whole.of_kind("object"):
-        name = _retag(site, whole, pair.tag).name
+        name = retag(site, whole, pair.tag).name
         fresh = [value for v in whole.of_kind("object") for value in v.tag_values(name) or ()]
         return [ask_new_value(site.child(name), value, fresh) for value in pair.tag.values]
     if new is None:
         return converted(site, old, whole)
     edits = list[Edit]()
     if old.kind == "object":
-        edits = object_edits(site, old, new)
+        if isinstance(chosen := variant_for(site, pair, whole), Gap):
+            return [chosen]
+        new = chosen or new
+        edits = object_edits(site, old, new, pair.tag)
     elif old.kind == "array":
         edits = _array_edits(site, old, new)
     edits += within_limits(site, old, new, whole)
@@ -133,9 +137,7 @@ def _variant_edits(site: Site, pair: Pair, whole: Shape) -> list[Edit]:
 
 def _array_edits(site: Site, old: Variant, new: Variant) -> list[Edit]:
     positions = list(range(max(len(old.positions), len(new.positions))))
-    if old.others.variants and all(
-        _becomes_a_list(v.kind, new.others) for v in old.others.variants
-    ):
+    if old.others.variants and all(becomes_a_list(v.kind, new.others) for v in old.others.variants):
         return [Gap(f"{site} is now a list of lists: either it or each of its items goes in one.")]
     inner = [
         Inside(
@@ -153,71 +155,6 @@ def _array_edits(site: Site, old: Variant, new: Variant) -> list[Edit]:
         gap = Gap(f"The items of {site} must differ, and the edits above may make two the same.")
         site.notes.doubts.extend((edit.plan, True, edits, gap) for edit in inner)
     return edits
-
-
-def _becomes_a_list(kind: str, new: Shape) -> bool:
-    lists = new.of_kind("array")
-    if kind == "null" or new.of_kind(kind) or len(lists) != 1 or lists[0].positions:
-        return False
-    items = lists[0].others
-    can_be_text = kind in ("number", "boolean") and not new.of_kind("string")
-    return bool(items.of_kind(kind) or (can_be_text and items.of_kind("string")))
-
-
-def _into_a_list(site: Site, old: Shape, new: Shape, kind: str) -> list[Edit]:
-    (wanted,) = new.of_kind("array")
-    item = old if old.variants == old.of_kind(kind) else old.derive(old.of_kind(kind))
-    # A pointer may name the value as it was, or as the item that it becomes.
-    direct = (answer for answer in site.answers if answer.path and not answer.is_anywhere)
-    as_item = replace(site.child(EVERY), answers=(*inside(site.answers, EVERY), *direct))
-    one = replace(wanted, limits={"minItems": 1, "maxItems": 1, "uniqueItems": True}, conditions={})
-    edits = [Inside(None, as_item.plan(item, wanted.others)), Convert("[{}]")]
-    return edits + within_limits(site, replace(one, members=None), wanted, new)
-
-
-def _retag(site: Site, new: Shape, tag: Tag) -> Tag:
-    """A tag as the answers rename it, which decides the variant that its object becomes."""
-    name, objects = tag.name, new.of_kind("object")
-    for answer in site.given("--rename"):
-        if answer.path == (tag.name,) and any(v.tag_values(answer.target[0]) for v in objects):
-            name = answer.target[0]
-    listed = [value for variant in objects for value in variant.tag_values(name) or ()]
-    # The pointer to an old value may have the field's old name.
-    spelled_anew = (
-        replace(a, path=(name, *a.path[1:]), target=(name, *a.target[1:]))
-        if a.path[:1] == (tag.name,) and a.path[1:]
-        else a
-        for a in site.answers
-    )
-    child = replace(site, answers=tuple(spelled_anew)).child(name)
-    results = [(value, renamed(child, value, listed)) for value in tag.values]
-    return Tag(name, tuple(value if result is ABSENT else result for value, result in results))
-
-
-def _merged_tags(site: Site, new: Shape, pair: Pair, rivals: list[Pair]) -> Iterator[Edit]:
-    if pair.tag and (after := _retag(site, new, pair.tag)).values != pair.tag.values:
-        others = [v for rival in rivals if rival.tag for v in _retag(site, new, rival.tag).values]
-        if have_common([*after.values], others):
-            before, now = (spelled(tag.values[0]) for tag in (pair.tag, after))
-            loss = f"At {site.child(after.name)}, {before} can no longer be told from {now}."
-            yield Warn(after.name, loss=loss)
-
-
-def _tell_apart(site: Site, branch: Branch, pair: Pair, rivals: list[Pair]) -> None:
-    """Give the branch tests that no other variant of its type passes."""
-    if (tag := pair.tag) and all(rival.tag for rival in rivals):
-        branch.tag = tag
-        rivals = [r for r in rivals if r.tag and have_common([*r.tag.values], [*tag.values])]
-    if not rivals:
-        return
-    for name in sorted(pair.old.required):
-        if not any(rival.old.allows(name) for rival in rivals):
-            branch.has_field = name
-            return
-    gap = Gap(f"{site} has variants with no tag to tell them apart, and one of them has changed.")
-    own = Plan(site.pointer, "", [Branch(branch.edits)])
-    branch.edits = [Inside(None, own)]
-    site.notes.doubts.append((own, False, branch.edits, gap))
 
 
 def _prune(root: Plan, notes: Notes) -> None:

@@ -14,12 +14,14 @@ from ....pointers import ABSENT
 from ...state.shapes import Shape
 from ...state.variants import Variant, have_common, kind_of, member_key, tightened
 from .answers import Option
-from .code import is_one_of, literal
+from .code import is_of_kind, is_one_of, literal
 from .edits import Assign, Branch, Convert, Edit, Gap
 from .site import MOST_SUGGESTIONS, Site, spelled, typed
 
 _ONLY_DIGITS = re.compile(r"\^(-\?)?(?:\\d|\[0-9\])(?:\+|\{[1-9][0-9]*(?:,[0-9]*)?\})\$")
 _WHOLE = r"-?(0|[1-9][0-9]{0,14})"
+_FRACTION = r"(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?"
+_TRUTHS: dict[str, list[Any]] = {"string": ["true", "false"], "number": [1, 0]}
 _BREAKS = {
     "integer": "{0} != int({0})",
     "minimum": "{0} < {1}",
@@ -119,8 +121,12 @@ def replacement(site: Site, new: Shape, fault: str) -> Edit:
 def converted(site: Site, old: Variant, new: Shape) -> list[Edit]:
     """For a value of a type that the new schema does not have."""
     choices = [variant for variant in new.variants if variant.kind != "null"]
+    if len(choices) == 1 and new.accepts(True) and new.accepts(False) and old.kind in _TRUTHS:
+        return _into_a_boolean(site, old, new)
     if len(choices) != 1 or {old.kind, choices[0].kind} != {"string", "number"}:
-        return [replacement(site, new, f"is of type {old.type}")]
+        edit = replacement(site, new, f"is of type {old.type}")
+        # A --default would wipe every such value, so it is taken but never advised.
+        return [Gap(edit.problem) if isinstance(edit, Gap) else edit]
     (other,) = choices
     result = replace(old, kind=other.kind, limits={}, conditions={})
     if old.kind == "number":
@@ -132,7 +138,7 @@ def converted(site: Site, old: Variant, new: Shape) -> list[Edit]:
                 result, limits={"integer": True} | ({} if digits[1] else {"minimum": 0})
             )
             return [Convert("int({})"), *within_limits(site, result, other, new)]
-    number = _WHOLE if other.type == "integer" else _WHOLE + r"(\.[0-9]{1,15})?"
+    number = _WHOLE if other.type == "integer" else _WHOLE + _FRACTION
     parse = Convert("json.loads({})", when=lambda value: f're.fullmatch(r"{number}", {value})')
     rest = replacement(site, new, "is not the text of a number")
     rest.when = lambda value: f"isinstance({value}, str)"
@@ -141,6 +147,17 @@ def converted(site: Site, old: Variant, new: Shape) -> list[Edit]:
     for edit in limited if new.of_kind("null") else ():  # The default may have been null.
         edit.when = _unless_null(edit.when)
     return [parse, rest, *limited]
+
+
+def _into_a_boolean(site: Site, old: Variant, new: Shape) -> list[Edit]:
+    yes, no = _TRUTHS[old.kind]
+    convert = Convert(f"{{}} == {literal(yes)}")
+    edits: list[Edit] = [convert]
+    if tightened(old, replace(old, limits={"integer": True, "minimum": 0, "maximum": 1})):
+        convert.when = lambda value: is_one_of(value, [yes, no])
+        edits.append(replacement(site, new, f"is neither {spelled(yes)} nor {spelled(no)}"))
+        edits[-1].when = lambda value: is_of_kind(value, old.kind)
+    return edits
 
 
 def _unless_null(test: Callable[[str], str] | None) -> Callable[[str], str] | None:

@@ -22,6 +22,11 @@ class Notes:
     used: set[Option | None] = field(default_factory=set)
     resets: set[Option | None] = field(default_factory=set)
     """Each --drop of a field that the new schema still has. It is meant for its own place only."""
+    removals: set[Option | None] = field(default_factory=set)
+    """Each option about a field that the new schema no longer has, in some variant at least.
+
+    The variants that keep the field keep its value too.
+    """
     added: dict[str, bool] = field(default_factory=dict)
     """The pointers of the new fields that nothing moves to, and whether each has a --default."""
     doubts: list[tuple[Plan, bool, list[Edit], Gap]] = field(default_factory=list)
@@ -33,8 +38,8 @@ class Site:
     pointer: str
     answers: Answers
     notes: Notes
-    added: dict[str, bool]
-    """`Notes.added` of the whole document, as the pass before this one found it."""
+    earlier: Notes
+    """What the pass before this one found out about the whole document."""
     planner: Callable[["Site", Shape, Shape], Plan]
 
     def child(self, token: str, *also: str) -> "Site":
@@ -49,6 +54,11 @@ class Site:
 
     def use(self, answer: Answer) -> None:
         self.notes.used.add(answer.option)
+
+    def is_for_other_variants(self, answer: Answer, *, is_field_kept: bool) -> bool:
+        if answer.option and not is_field_kept:
+            self.notes.removals.add(answer.option)
+        return is_field_kept and answer.option in self.earlier.removals
 
     def default(self, shape: Shape) -> Any:
         """The first --default for this place that `shape` accepts, or ABSENT."""
