@@ -2,12 +2,8 @@
 
 import importlib
 import json
-import sys
 import traceback
-import zipimport
 from collections.abc import Iterable
-from importlib.machinery import ModuleSpec
-from pathlib import Path
 from typing import Any
 
 from . import runner
@@ -16,46 +12,16 @@ from .errors import MOVE_PREFIX, PortingError
 from .moves import Move
 from .results import Result
 
-EXTRAS = "_portside_extras"
-"""In site-packages: `stdlib.zip` has modules that fixtures need, `deferred.txt` names the rest."""
-
 _modules: dict[str, str] = {}
-_missed: list[str] = []
 
 
-class _NotFetchedError(BaseException):
-    """Not an ImportError, which a porter might catch to take another path."""
-
-
-class _LeanFinder:
-    """The last finder, asked only about modules that the lean start does not have."""
-
-    def __init__(self, folder: Path) -> None:
-        self._archive = folder / "stdlib.zip"
-        self._deferred = frozenset((folder / "deferred.txt").read_text().split())
-
-    def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
-        if name in self._deferred:
-            _missed.append(name)  # A porter's bare `except` could swallow the error.
-            raise _NotFetchedError(name)
-        package = self._archive.joinpath(*name.split(".")[:-1])
-        return zipimport.zipimporter(str(package)).find_spec(name)
-
-
-def start(modules: str, lean: bool) -> None:
+def start(modules: str) -> None:
     _modules.update(json.loads(modules))
-    if lean:
-        sys.meta_path.append(_LeanFinder(Path(__file__).parent.parent / EXTRAS))
 
 
-def run(request: str, text: str) -> str | None:
-    """None if the job needs a module that has not been fetched."""
-    try:
-        outcome, ported = answer(json.loads(request), text, _modules)
-    except BaseException:
-        if not _missed:
-            raise
-    return None if _missed else f"{json.dumps(outcome)}\n{ported}"
+def run(request: str, text: str) -> str:
+    outcome, ported = answer(json.loads(request), text, _modules)
+    return f"{json.dumps(outcome)}\n{ported}"
 
 
 def answer(request: dict[str, Any], text: str, modules: dict[str, str]) -> tuple[Any, str]:

@@ -19,15 +19,23 @@ import json, sys
 json.dumps([getattr(module.__spec__, "origin", None) for module in list(sys.modules.values())
             if getattr(module, "__spec__", None)])`;
 
-/** Each job's reply (null if it missed a module), and the files of the modules that were loaded. */
+/** Each job's reply (null if the stage lacks something), and the files of the loaded modules. */
 export async function run({ assets, manifest, stage, jobs, imports }: Request) {
-  const glue = pathToFileURL(join(assets, manifest.glue));
+  const glue = pathToFileURL(join(assets, manifest[stage].glue));
   actAsWebWorker(glue);
   // Pyodide decides where it is running as it is imported, so this import has to wait until now.
   const { createLoader } = await import("../src/worker/loader.js");
   const load = createLoader(manifest, new URL(".", glue).href, () => {});
   const python = await startPython(load, manifest, manifest[stage]);
   for (const name of imports) python.pyodide.pyimport(name);
-  const replies = jobs.map((job) => python.run(job) ?? null);
-  return { replies, files: JSON.parse(python.pyodide.runPython(LOADED_FILES)) };
+  const replies = [];
+  let lacksSomething = false;
+  for (const job of jobs) {
+    const reply: unknown = lacksSomething ? null : python.run(job);
+    lacksSomething ||= typeof reply === "string";
+    replies.push(lacksSomething ? null : reply);
+  }
+  const trapped = load.hasTrapped();
+  const files = stage === "full" ? JSON.parse(python.pyodide.runPython(LOADED_FILES)) : [];
+  return { replies, files, trapped };
 }

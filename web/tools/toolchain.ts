@@ -1,4 +1,4 @@
-// Run pyodide-build's py-compile inside the pinned Pyodide, whatever the host's Python.
+// Compile to bytecode inside the pinned Pyodide, whatever the host's Python.
 import { loadPyodide } from "pyodide";
 
 interface Request {
@@ -9,14 +9,16 @@ interface Request {
   /** The folder that `script` works in. */
   folder: string;
   script: string;
+  env: Record<string, string>;
 }
 
-export async function compile({ toolchain, stdlib, folder, script }: Request): Promise<void> {
+export async function compile(request: Request): Promise<void> {
+  const { toolchain, stdlib, folder, script, env } = request;
   const pyodide = await loadPyodide({
     stdLibURL: stdlib ?? undefined,
     // Nothing may come from a CDN, and nothing may depend on the clock.
     packageBaseUrl: folder,
-    env: { SOURCE_DATE_EPOCH: "1000000000", PYTHONHASHSEED: "0" },
+    env: { ...env, SOURCE_DATE_EPOCH: "1000000000", PYTHONHASHSEED: "0" },
   });
   pyodide.mountNodeFS("/toolchain", toolchain);
   pyodide.mountNodeFS("/build", folder);

@@ -38,6 +38,9 @@ class Assets:
         for name in {path.name for path in self.folder.iterdir()} - set(files):
             (self.folder / name).unlink()
 
+    def brotli_size(self, files: Iterable[str]) -> int:
+        return sum((self.folder / f"{name}.br").stat().st_size for name in files)
+
     def compress(self, files: Iterable[str], node: Node, progress: Progress) -> None:
         files = list(files)
         store = cache_root() / "compressed"

@@ -14,7 +14,7 @@ from .assets import Assets
 from .dependencies import WHEELS_FOLDER, Downloader, project_requirements
 from .output import replacing
 from .package import build_client, write_package
-from .runtime import Runtime
+from .runtime import Packages, Runtime
 from .toolchain import Toolchain
 from .verify import HasShipped, cases_on_cpython, generated_cases, verify
 from .wheels import core_wheel, porter_wheel
@@ -29,7 +29,7 @@ class Summary:
     first_port_bytes: int
     """What the first old draft downloads, with Brotli."""
     on_demand_bytes: int
-    """What is downloaded besides, to explain an invalid draft or for a rarely used module."""
+    """What is added to explain an invalid draft or for a module that no fixture uses."""
 
 
 def bundle(
@@ -57,23 +57,29 @@ def bundle(
 
         fixtures = len(cases) - len(project.chains)
         progress(f"Running {fixtures} golden fixture{'s' * (fixtures != 1)} in the bundle")
-        early = pool.submit(assets.compress, runtime.files("lean"), node, progress)
+        early = pool.submit(assets.compress, _to_compress(runtime), node, progress)
         verify(runtime, [*cases, *generated_cases(project)], has_shipped, progress)
         early.result()
 
         code = f"const PORTSIDE_MANIFEST = {json.dumps(runtime.manifest)};\n".encode()
         worker = assets.add("worker.js", code + (node.built / "worker.js").read_bytes())["file"]
-        lean, full = [worker, *runtime.files("lean")], runtime.files("full")
-        assets.keep_only([*lean, *full])
-        assets.compress(lean, node, progress)
+        lean, more = [worker, *runtime.files("lean")], runtime.files("more")
+        assets.keep_only([*lean, *more, *runtime.files("full")])
+        assets.compress([worker, *_to_compress(runtime)], node, progress)
         write_package(folder, project, node, client.result(), worker, first_port=lean)
         return Summary(
             domains=len(project.chains),
             fixtures=fixtures,
             client_bytes=(folder / "index.js").stat().st_size,
-            first_port_bytes=sum((assets.folder / f"{name}.br").stat().st_size for name in lean),
-            on_demand_bytes=sum((assets.folder / n).stat().st_size for n in set(full) - set(lean)),
+            first_port_bytes=assets.brotli_size(lean),
+            on_demand_bytes=assets.brotli_size(more),
         )
+
+
+def _to_compress(runtime: Runtime) -> list[str]:
+    """The full standard library is left out: it is deflated already, and seldom fetched."""
+    files = {*runtime.files("lean"), *runtime.files("more"), *runtime.files("full")}
+    return sorted(files - {runtime.manifest["full"]["stdlib"]["file"]})
 
 
 def _write_wheel(folder: Path, wheel: Wheel) -> None:
@@ -88,9 +94,10 @@ def _build_runtime(
     requirements = list(filter(toolchain.target.needs, project_requirements(project)))
     downloader = Downloader(toolchain.target, progress, project.root / WHEELS_FOLDER)
     downloads = downloader.resolve([*requirements, Requirement("jsonschema")])
-    # jsonschema only explains rejections, so most ports never fetch it.
-    on_demand = downloads.keys() - downloader.resolve(requirements).keys()
-    wheels = toolchain.compile([read_wheel(path) for path in downloads.values()])
-    wheels += toolchain.compile([core_wheel(start_up=True)])
-    wheels += toolchain.compile([porters])
-    return Runtime(node, toolchain, assets, wheels, on_demand, project.modules)
+    needed = downloader.resolve(requirements).keys()
+    packages = Packages(
+        porters,
+        dependencies=[read_wheel(path) for name, path in downloads.items() if name in needed],
+        explaining=[read_wheel(path) for name, path in downloads.items() if name not in needed],
+    )
+    return Runtime(node, toolchain, assets, packages, project.modules, progress)

@@ -1,91 +1,128 @@
-"""What the worker loads: a lean stage with the modules that porting needs, and a full one."""
+"""What the worker loads: a lean stage, more that can be added to it, and a full stage."""
 
 import json
+import re
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
-from packaging.utils import canonicalize_name
-
-from ..bridge import EXTRAS
 from ..project.cache import cached, digest
-from ..project.node import Node, NodeError
-from .archives import Wheel, pack, unpack
+from ..project.node import Node, NodeError, Progress
+from ._portside_lean import DEFERRED, EXTRAS
+from .archives import Files, Wheel, pack, unpack
 from .assets import Asset, Assets
 from .errors import BundleError
+from .interpreter import Interpreter, lean_interpreter, whole_interpreter
 from .toolchain import Toolchain
+from .wheels import core_for_worker
 
-# In every lean start, so that a porter that comes to use one leaves the runtime's files alone.
+# These are in every lean start, so that a porter that comes to use one changes no runtime file.
 _COMMON = ("copy", "collections", "functools", "itertools", "math", "operator", "re", "typing")
+# These are in `more`. The last two rows have what the others import only when they are called.
+_ORDINARY = (
+    *("portside.salvage", "portside.schemas.explain", "base64", "bisect", "calendar", "colorsys"),
+    *("csv", "datetime", "decimal", "difflib", "fractions", "graphlib", "hashlib", "hmac", "html"),
+    *("ipaddress", "logging", "pprint", "shlex", "statistics", "string", "struct", "uuid"),
+    *("urllib.parse", "_pylong", "_strptime", "heapq", "encodings.ascii", "encodings.cp1252"),
+    *(f"encodings.{name}" for name in ("latin_1", "unicode_escape", "raw_unicode_escape")),
+    *(f"encodings.utf_{n}" for n in ("8_sig", "16", "16_be", "16_le", "32", "32_be", "32_le")),
+)
+_IMPORTED_LATE = ("portside/salvage/", "portside/schemas/explain.")
+_NEVER_READ = re.compile(r"/(tests|benchmarks|sboms)/|\.pyi$")
+_READS_DOCSTRINGS = re.compile(rb"__doc__|getdoc|pydoc")
 _SECONDS_FOR_FIXTURES = 300
+
+StageName = Literal["lean", "full"]
+
+
+@dataclass(frozen=True)
+class Packages:
+    """These wheels hold source code."""
+
+    porters: Wheel
+    dependencies: Sequence[Wheel]
+    explaining: Sequence[Wheel]
+    """jsonschema and what it needs, unless the porters need that too."""
+
+
+@dataclass(frozen=True)
+class Run:
+    replies: list[Any]
+    """From the first job that the stage cannot answer, each reply is None."""
+    imported: set[str]
+    """The files of the standard library that the full stage imported."""
+    trapped: bool
+    """Whether a job called a function that the lean wasm lacks."""
 
 
 class Runtime:
-    """`on_demand` names the packages that only the full stage has."""
-
     def __init__(
         self,
         node: Node,
         toolchain: Toolchain,
         assets: Assets,
-        wheels: Sequence[Wheel],
-        on_demand: set[str],
+        packages: Packages,
         modules: Mapping[str, str],
+        progress: Progress,
     ) -> None:
         self._node, self._assets = node, assets
+        core = toolchain.compile_small(core_for_worker(), "Portside's core")
+        late = {name: core.pop(name) for name in list(core) if name.startswith(_IMPORTED_LATE)}
+        own = [*toolchain.compile(packages.dependencies), *toolchain.compile([packages.porters])]
+        explaining = _files_of(toolchain.compile(packages.explaining))
+        explaining = {n: data for n, data in explaining.items() if not _NEVER_READ.search(n)}
+        self._always = [self._add("portside.zip", core), *(assets.add(w.name, w.data) for w in own)]
+        on_demand = [self._add("explain.zip", late), self._add("jsonschema.zip", explaining)]
+
         stdlib = toolchain.stdlib.read_bytes()
-        self._stdlib = unpack(stdlib)
-        self._deferred_files: list[str] = []
-        self._lean_wheels: list[Asset] = []
-        archives: list[Asset] = []
-        for wheel in wheels:
-            name = canonicalize_name(wheel.name.partition("-")[0])
-            if name in on_demand:
-                files = unpack(wheel.data)
-                self._deferred_files += files
-                asset = assets.add(wheel.name, pack(files, deflate=True))
-            else:
-                asset = assets.add(wheel.name, wheel.data)
-                self._lean_wheels.append(asset)
-            archives.append(asset)
+        self._whole = self._add_interpreter(whole_interpreter(node))
         self.manifest: dict[str, Any] = {
-            "glue": assets.add("pyodide.js", (node.pyodide / "pyodide.asm.mjs").read_bytes())[
-                "file"
-            ],
-            "wasm": assets.add("pyodide.wasm", (node.pyodide / "pyodide.asm.wasm").read_bytes()),
-            "full": {"stdlib": assets.add("stdlib_full.zip", stdlib), "archives": archives},
+            "full": {
+                **self._whole,
+                "stdlib": assets.add("stdlib_full.zip", stdlib),
+                "archives": [*self._always, *on_demand],
+            },
             "lockInfo": toolchain.target.info,
             "modules": dict(modules),
         }
-        core = next(wheel for wheel in wheels if wheel.name.startswith("portside-"))
-        traced = cached(toolchain.cache / "start" / digest(core.data, node.key), self._trace_start)
-        self._start_files = set(json.loads((traced / "files.json").read_bytes()))
-        self._lean_stdlib = assets.add("stdlib.zip", self._subset(self._start_files))
+
+        # Its data files are READMEs and the like, whose folders would import as empty packages.
+        self._stdlib = {n: data for n, data in unpack(stdlib).items() if n.endswith(".pyc")}
+        traces = toolchain.cache / "traces" / digest(pack(core | late | explaining), node.key)
+        self._start_files = self._trace(traces, _COMMON)
+        ordinary = self._trace(traces, _ORDINARY) - self._start_files
+        if not _reads_docstrings([packages.porters, *packages.dependencies]):
+            self._stdlib |= toolchain.small_stdlib(self._start_files | ordinary)
+        self._in_more = _module_names([*ordinary, *late, *explaining])
+        self.manifest["more"] = [*on_demand, self._add("modules.zip", self._extras(ordinary))]
+
+        lean = self._whole
+        if not _extensions(_files_of(own)):  # An extension may call any function of the wasm.
+            lean = self._add_interpreter(lean_interpreter(node, _extensions(explaining), progress))
+        start = {name: self._stdlib[name] for name in self._start_files}
+        self.manifest["lean"] = {**lean, "stdlib": self._add("stdlib.zip", start)}
         self.include_in_lean(())
 
     def include_in_lean(self, stdlib_files: Iterable[str]) -> None:
         """The lean stage gets these of the standard library too, in a file of their own."""
-        extra = set(stdlib_files) - self._start_files
-        absent = [*(self._stdlib.keys() - self._start_files - extra), *self._deferred_files]
-        deferred = "\n".join(sorted(_module_names(absent))).encode()
-        extras = pack(
-            {f"{EXTRAS}/stdlib.zip": self._subset(extra), f"{EXTRAS}/deferred.txt": deferred}
-        )
-        archives = [*self._lean_wheels, self._assets.add("extras.zip", extras)]
-        self.manifest["lean"] = {"stdlib": self._lean_stdlib, "archives": archives}
+        absent = _module_names(self._stdlib.keys() - self._start_files) | self._in_more
+        deferred = json.dumps({name: name in self._in_more for name in sorted(absent)}).encode()
+        extras = {**self._extras(set(stdlib_files) - self._start_files), DEFERRED: deferred}
+        self.manifest["lean"]["archives"] = [*self._always, self._add("extras.zip", extras)]
 
-    def files(self, stage: str) -> list[str]:
-        assets = [
-            self.manifest["wasm"],
-            self.manifest[stage]["stdlib"],
-            *self.manifest[stage]["archives"],
-        ]
-        return [self.manifest["glue"], *(asset["file"] for asset in assets)]
+    def use_whole_wasm(self) -> None:
+        """Starting with it is quicker than falling back to it for most drafts."""
+        self.manifest["lean"] |= self._whole
 
-    def run(
-        self, stage: str, jobs: Sequence[object], imports: Sequence[str] = ()
-    ) -> tuple[list[Any], set[str]]:
-        """Each job's reply, and the files of the standard library that were imported."""
+    def files(self, part: StageName | Literal["more"]) -> list[str]:
+        if part == "more":
+            return [asset["file"] for asset in self.manifest[part]]
+        stage = self.manifest[part]
+        assets = [stage["wasm"], stage["stdlib"], *stage["archives"]]
+        return [stage["glue"], *(asset["file"] for asset in assets)]
+
+    def run(self, stage: StageName, jobs: Sequence[object], imports: Sequence[str] = ()) -> Run:
         request = {
             "assets": self._assets.folder,
             "manifest": self.manifest,
@@ -98,16 +135,39 @@ class Runtime:
         except NodeError as error:  # The cause is in the porters, such as an import that fails.
             raise BundleError(str(error)) from None
         loaded = {str(file).partition(".zip/")[2] for file in answer["files"]}
-        return answer["replies"], loaded & self._stdlib.keys()
+        return Run(answer["replies"], loaded & self._stdlib.keys(), answer["trapped"])
 
-    def _trace_start(self, folder: Path) -> None:
-        _, files = self.run("full", [], _COMMON)
-        (folder / "files.json").write_text(json.dumps(sorted(files)))
+    def _trace(self, cache: Path, imports: Sequence[str]) -> set[str]:
+        """The files of the standard library that a start with these imports loads."""
 
-    def _subset(self, names: Iterable[str]) -> bytes:
-        # Data files are few and small, and no import would miss them.
-        data = [name for name in self._stdlib if not name.endswith(".pyc")]
-        return pack({name: self._stdlib[name] for name in (*names, *data)})
+        def make(folder: Path) -> None:
+            files = sorted(self.run("full", [], imports).imported)
+            (folder / "files.json").write_text(json.dumps(files))
+
+        return set(json.loads((cached(cache / digest(*imports), make) / "files.json").read_bytes()))
+
+    def _extras(self, names: Iterable[str]) -> dict[str, bytes]:
+        return {f"{EXTRAS}/{name}": self._stdlib[name] for name in names}
+
+    def _add(self, name: str, files: Files) -> Asset:
+        return self._assets.add(name, pack(files))
+
+    def _add_interpreter(self, interpreter: Interpreter) -> dict[str, Any]:
+        glue = self._assets.add("pyodide.js", interpreter.glue)
+        return {"glue": glue["file"], "wasm": self._assets.add("pyodide.wasm", interpreter.wasm)}
+
+
+def _files_of(wheels: Iterable[Wheel]) -> dict[str, bytes]:
+    return {name: data for wheel in wheels for name, data in unpack(wheel.data).items()}
+
+
+def _extensions(files: Files) -> list[bytes]:
+    return [data for data in files.values() if data.startswith(b"\0asm")]
+
+
+def _reads_docstrings(wheels: Iterable[Wheel]) -> bool:
+    sources = (data for name, data in _files_of(wheels).items() if name.endswith(".py"))
+    return any(map(_READS_DOCSTRINGS.search, sources))
 
 
 def _module_names(files: Iterable[str]) -> set[str]:

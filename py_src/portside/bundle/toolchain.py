@@ -1,13 +1,13 @@
-"""Compile to bytecode with pyodide-build."""
+"""Compile to bytecode, inside the pinned Pyodide."""
 
 import json
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from ..project.cache import cache_root, cached, digest
 from ..project.node import Node, Progress
-from .archives import Wheel, pack, read_wheel, unpack
+from .archives import Files, Wheel, pack, read_wheel, unpack
 from .dependencies import Downloader, Target
 from .errors import BundleError
 
@@ -43,17 +43,34 @@ class Toolchain:
             self._run(folder, wheels)
 
         key = digest(*(wheel.data for wheel in wheels))
-        return _compiled(cached(self.cache / "wheels" / key, make))
+        return _compiled(cached(self.cache / "wheels" / key, make)) if wheels else []
 
-    def _run(self, folder: Path, archives: Sequence[Wheel]) -> None:
+    def compile_small(self, sources: Files, title: str) -> dict[str, bytes]:
+        """Without docstrings or column numbers, which are two fifths of the bytes."""
+        archive = Wheel("small.zip", pack(sources))
+
+        def make(folder: Path) -> None:
+            self._progress(f"Compiling {title} (once)")
+            self._run(folder, [archive], small=True)
+
+        folder = cached(self.cache / "small" / digest(archive.data, _SCRIPT.read_bytes()), make)
+        return unpack((folder / archive.name).read_bytes())
+
+    def small_stdlib(self, compiled_names: Iterable[str]) -> dict[str, bytes]:
+        sources = unpack((self._node.pyodide / "python_stdlib.zip").read_bytes())
+        names = [name.removesuffix("c") for name in compiled_names]
+        return self.compile_small({name: sources[name] for name in names}, "the lean library")
+
+    def _run(self, folder: Path, archives: Sequence[Wheel], *, small: bool = False) -> None:
         for archive in archives:
             (folder / archive.name).write_bytes(archive.data)
-        script = _SCRIPT.read_text(encoding="utf-8") + "\nmain()"
+        call = "compile_without_docstrings()" if small else "compile_whole()"
         request = {
             "toolchain": self._tools,
             "stdlib": self._stdlib,
             "folder": folder,
-            "script": script,
+            "script": _SCRIPT.read_text(encoding="utf-8") + call,
+            "env": {"PYTHONNODEBUGRANGES": "1"} if small else {},
         }
         self._node.run("compile", request, "compiling the wheels in Pyodide")
 

@@ -118,8 +118,8 @@ def _port(
 
 
 def _replies(runtime: Runtime, cases: list[Case]) -> list[Any]:
-    """The lean stage replies None to a job that needs a module which it lacks."""
-    replies, _ = runtime.run("lean", [case.job for case in cases])
+    """The lean stage replies None to a job that needs something which it lacks."""
+    replies = runtime.run("lean", [case.job for case in cases]).replies
     # Only fixtures decide what every user downloads: a generated document may take a rare branch.
     for is_fixture in (True, False):
         missed = [
@@ -130,11 +130,15 @@ def _replies(runtime: Runtime, cases: list[Case]) -> list[Any]:
         if not missed:
             continue
         jobs = [cases[index].job for index in missed]
-        found, imported = runtime.run("full", jobs)
+        in_full = runtime.run("full", jobs)
+        found = in_full.replies
         if is_fixture:
-            runtime.include_in_lean(imported)
-            in_lean, _ = runtime.run("lean", jobs)
-            found = [lean or full for lean, full in zip(in_lean, found, strict=True)]
+            runtime.include_in_lean(in_full.imported)
+            in_lean = runtime.run("lean", jobs)
+            if in_lean.trapped:
+                runtime.use_whole_wasm()
+                in_lean = runtime.run("lean", jobs)
+            found = [lean or full for lean, full in zip(in_lean.replies, found, strict=True)]
         for index, reply in zip(missed, found, strict=True):
             replies[index] = reply
     return replies

@@ -21,16 +21,20 @@ _BUILD_TIME_ONLY = {"__main__", "jtd", "patterns", "portable", "subschemas", "tr
 _BUILD_TIME_ONLY |= {"dialects", "files", "keywords", "unevaluated"}
 
 
-def core_wheel(*, start_up: bool = False) -> Wheel:
-    """It is made from the installed package, because on an index the name `portside` is not ours.
+def core_wheel() -> Wheel:
+    """It is made from the installed package, since on an index the name `portside` is not ours."""
+    return _versioned("portside", "0", _core_files(), ["jsonschema"])
 
-    `start_up` adds the hook that shortens the start of our own Pyodide, and fits no other.
-    """
+
+def core_for_worker() -> Files:
+    """The core's sources, with the two modules that fit our own Pyodide and no other."""
+    here = Path(__file__).parent
+    return _core_files() | _read([here / "sitecustomize.py", here / "_portside_lean.py"], here)
+
+
+def _core_files() -> dict[str, bytes]:
     paths = [path for folder in _CORE_FOLDERS for path in (_PORTSIDE / folder).glob("*.py")]
-    files = _read([path for path in paths if path.stem not in _BUILD_TIME_ONLY], _PORTSIDE.parent)
-    if start_up:
-        files |= _read([_PORTSIDE / "bundle/sitecustomize.py"], _PORTSIDE / "bundle")
-    return _versioned("portside", "0", files, ["jsonschema"])
+    return _read([path for path in paths if path.stem not in _BUILD_TIME_ONLY], _PORTSIDE.parent)
 
 
 def porter_wheel(project: Project) -> Wheel:

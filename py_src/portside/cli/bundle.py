@@ -29,7 +29,7 @@ def run(options: argparse.Namespace) -> int:
     for size, what in (
         (summary.client_bytes, "index.js, loaded with the app"),
         (summary.first_port_bytes, "fetched for the first old draft, with Brotli"),
-        (summary.on_demand_bytes, "fetched only for an invalid draft or a rarely used module"),
+        (summary.on_demand_bytes, "added for an invalid draft, or a module that no fixture uses"),
     ):
         print(f"{size / 1000:>9,.0f} KB  {what}")
     return 0

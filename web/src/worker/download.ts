@@ -12,7 +12,7 @@ export function createDownloader(assets: string, report: (progress: Progress) =>
   const downloads = new Map<string, Promise<Uint8Array<ArrayBuffer>>>();
   const progress = { loaded: 0, total: 0 };
   let reportedAt = 0;
-  let streamed: Promise<WebAssembly.Module | undefined>;
+  const streamed = new Map<string, Promise<WebAssembly.Module | undefined>>();
 
   async function receive(asset: Asset, cache: RequestCache) {
     const response = await fetchFromNetwork(new URL(asset.file, assets), { cache }).catch(
@@ -27,8 +27,9 @@ export function createDownloader(assets: string, report: (progress: Progress) =>
     );
     if (!response.ok || !response.body) throw new Error(`HTTP status ${response.status}`);
     if (asset.file.endsWith(".wasm")) {
-      // Compiled as it arrives. It runs only once its hash is checked.
-      streamed = WebAssembly.compileStreaming(response.clone()).catch(() => undefined);
+      // The wasm is compiled as it arrives, but it runs only once its hash is checked.
+      const compiled = WebAssembly.compileStreaming(response.clone()).catch(() => undefined);
+      streamed.set(asset.file, compiled);
     }
     const bytes = new Uint8Array(asset.size);
     const reader = response.body.getReader();
@@ -70,7 +71,7 @@ export function createDownloader(assets: string, report: (progress: Progress) =>
   async function compile(wasm: Asset): Promise<WebAssembly.Module> {
     const bytes = await read(wasm);
     // Streaming needs a MIME type that not every host sends.
-    return (await streamed) ?? WebAssembly.compile(bytes);
+    return (await streamed.get(wasm.file)) ?? WebAssembly.compile(bytes);
   }
 
   return { read, compile };

@@ -4,9 +4,15 @@ import { unzipSync } from "fflate";
 import { loadPyodide, type PyodideAPI } from "pyodide";
 import type { Progress } from "../types.js";
 import { createDownloader } from "./download.js";
-import type { Manifest, Stage } from "./manifest.js";
+import type { Asset, Manifest, Stage } from "./manifest.js";
 
-export type Loader = (stage: Stage) => Promise<PyodideAPI>;
+export interface Loader {
+  start(stage: Stage): Promise<PyodideAPI>;
+  /** Unpack more archives into a Pyodide that is running. */
+  add(pyodide: PyodideAPI, archives: Asset[]): Promise<void>;
+  /** Whether the newest Pyodide has called a function that its wasm lacks, and so is dead. */
+  hasTrapped(): boolean;
+}
 
 /** The glue script is taken from beside the worker, and all else from the address `assets`. */
 export function createLoader(
@@ -18,11 +24,14 @@ export function createLoader(
   const indexURL = new URL(".", location.href).href;
   // Pyodide calls this to detect a classic worker, and Trusted Types reports that as a violation.
   Object.assign(globalThis, { importScripts: undefined });
+  let site: string;
+  let trapped = false;
 
   // Pyodide's own loader never settles if the wasm fails, so every way to fail rejects here.
-  return (stage) =>
+  const start: Loader["start"] = (stage) =>
     new Promise((resolve, reject) => {
-      const compiled = compile(manifest.wasm);
+      trapped = false;
+      const compiled = compile(stage.wasm);
       const stdlib = read(stage.stdlib);
       const archives = Promise.all(stage.archives.map(read));
       Promise.all([compiled, stdlib, archives]).catch(reject);
@@ -44,13 +53,38 @@ export function createLoader(
         lockFileContents: { info: manifest.lockInfo, packages: {} },
         jsglobals: {},
         async fsInit(FS: PyodideAPI["FS"], { sitePackages }: { sitePackages: string }) {
-          for (const archive of await forPyodide(archives)) unpack(FS, archive, sitePackages);
+          site = sitePackages;
+          for (const archive of await forPyodide(archives)) unpack(FS, archive, site);
         },
       };
-      import(indexURL + manifest.glue)
-        .then((glue) => loadPyodide({ ...options, createPyodideModule: glue.default }))
+      // Each function that the lean wasm lacks aborts. We hear of it here, where no porter and no
+      // part of Pyodide can catch it.
+      function onAbort(this: { API: object }, reason: unknown) {
+        trapped = stage.wasm.file !== manifest.full.wasm.file;
+        // Otherwise Pyodide would fill the console, and ask for a report of its "fatal error".
+        if (trapped) Object.assign(this.API, { fatal_error: rethrow });
+        reject(new Error(`Python aborted: ${reason}`));
+      }
+      import(indexURL + stage.glue)
+        .then((glue) => {
+          const createPyodideModule = (settings: object) =>
+            glue.default(Object.assign(settings, { onAbort }));
+          return loadPyodide({ ...options, createPyodideModule });
+        })
         .then(resolve, reject);
     });
+
+  return {
+    start,
+    async add({ FS }, archives) {
+      for (const archive of await Promise.all(archives.map(read))) unpack(FS, archive, site);
+    },
+    hasTrapped: () => trapped,
+  };
+}
+
+function rethrow(error: unknown): never {
+  throw error;
 }
 
 /** Never rejects. We report a failed download ourselves, and Pyodide would leave it uncaught. */

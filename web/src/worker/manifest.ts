@@ -7,17 +7,19 @@ export interface Asset {
 }
 
 export interface Stage {
+  glue: string;
+  wasm: Asset;
   stdlib: Asset;
-  /** Unpacked into site-packages. */
+  /** These are unpacked into site-packages. */
   archives: Asset[];
 }
 
 export interface Manifest {
-  glue: string;
-  wasm: Asset;
   /** What the golden fixtures need. */
   lean: Stage;
-  /** Everything, for when an import misses. */
+  /** Archives to add to the lean stage, with jsonschema and the modules of ordinary porters. */
+  more: Asset[];
+  /** Pyodide as it is published, for a job that needs anything else. */
   full: Stage;
   /** The `info` of Pyodide's lock file, which it does not start without. */
   lockInfo: object;

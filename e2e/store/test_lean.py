@@ -1,0 +1,86 @@
+"""The lean runtime gives CPython's answers, and fetches no more than each job needs."""
+
+import json
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from e2e.harness import visit
+from e2e.store.branches import ASK, ORDINARY, RARE, drafts, on_cpython, write_branches
+from e2e.store.test_firefox import FIREFOX
+from e2e.webkit.conftest import webkit  # noqa: F401
+
+INVALID = '{"version": 0, "size": "large"}'
+
+
+@pytest.fixture(scope="module")
+def expected(tmp_path_factory):
+    return on_cpython(tmp_path_factory.mktemp("branches"))
+
+
+@pytest.fixture
+def site(serve, bundle_of):
+    return serve({"/porters": bundle_of("branches", write_branches)})
+
+
+def wasm_files(site):
+    return {path for path in site.requests if path.endswith(".wasm")}
+
+
+@pytest.fixture(params=["chromium", "firefox", "webkit"])
+def ask(request, site):
+    """Ports the texts one by one, in a new page and so in a new worker."""
+
+    def in_firefox(texts):
+        job = {"executablePath": FIREFOX, "url": site.url, "ask": ASK, "texts": texts}
+        command = ["node", Path(__file__).with_name("ask_firefox.mjs"), json.dumps(job)]
+        return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
+
+    if request.param == "firefox":
+        return in_firefox if FIREFOX else pytest.skip("there is no Firefox on PATH")
+    browser = request.getfixturevalue("context" if request.param == "chromium" else "webkit")
+    return lambda texts: visit(browser, site.url).evaluate(ASK, texts)
+
+
+@pytest.mark.slow
+def test_each_browser_needs_the_full_runtime_only_for_rare_branches(ask, site, expected):
+    explained, *answers = ask([INVALID, *drafts(ORDINARY)])
+    assert "must be of type integer" in explained
+    assert dict(zip(ORDINARY, answers, strict=True)) == {name: expected[name] for name in ORDINARY}
+    assert len(wasm_files(site)) == 1
+
+    assert ask(drafts(RARE)) == [expected[name] for name in RARE]
+    assert len(wasm_files(site)) == 2
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", RARE)
+def test_a_porter_cannot_catch_what_the_lean_runtime_lacks(context, site, expected, name):
+    page = visit(context, site.url)
+    errors = []
+    page.on("pageerror", lambda error: errors.append(error))
+    # The first branch fetches `more`, so that this stage is tried too.
+    names = ["uuid", name, "re"]
+    assert page.evaluate(ASK, drafts(names)) == [expected[name] for name in names]
+    assert (len(wasm_files(site)), errors) == (2, [])
+
+
+def test_an_invalid_draft_is_explained_by_the_python_that_is_already_running(context, site):
+    def count_starts(handler, path):
+        if "/worker-" not in path:
+            return False
+        counter = b"""const instantiate = WebAssembly.instantiate;
+            WebAssembly.instantiate = (module, imports) => {
+                if (imports?.env?._abort_js) self.starts = (self.starts ?? 0) + 1;
+                return instantiate(module, imports);
+            };"""
+        handler.answer(counter + site.file(path).read_bytes(), "text/javascript")
+        return True
+
+    site.intercept = count_starts
+    page = visit(context, site.url)
+    assert "must be of type integer" in page.evaluate(ASK, [INVALID])[0]
+    assert page.workers[0].evaluate("starts") == 1
+    fetched = sum(site.file(f"{path}.br").stat().st_size for path in site.runtime_requests())
+    assert fetched < 2_600_000
