@@ -1,6 +1,7 @@
 """A porter with many branches that no fixture reaches, to try the lean runtime against CPython."""
 
 import json
+import warnings
 
 from portside.project import Project
 
@@ -133,6 +134,7 @@ def drafts(names):
 def on_cpython(folder):
     """Each branch's answer."""
     chain, names = Project(write_branches(folder)).chains["memo"], [*ORDINARY, *RARE]
-    answers = [chain.port_text(text).document["answer"] for text in drafts(names)]
+    with warnings.catch_warnings(action="ignore"):  # `everything` calls deprecated functions too.
+        answers = [chain.port_text(text).document["answer"] for text in drafts(names)]
     assert "caught" not in answers
     return dict(zip(names, answers, strict=True))

@@ -108,8 +108,9 @@ def test_a_slow_download_that_keeps_moving_does_not_trip_the_deadline(tab, site)
             return False
         data = site.file(path).read_bytes()
         handler.begin(len(data), "application/wasm")
-        for start in range(0, len(data), 300_000):
-            handler.wfile.write(data[start : start + 300_000])
+        step = len(data) // 32 + 1
+        for start in range(0, len(data), step):
+            handler.wfile.write(data[start : start + step])
             time.sleep(0.25)
         return True
 
@@ -156,7 +157,8 @@ def test_an_idle_worker_is_shut_down_and_comes_back(tab):
 )
 def test_a_module_that_no_fixture_imports_is_fetched_when_it_is_needed(tab, site, mode, text):
     assert tab.plant(note(2, mode=mode)).open()["document"]["text"] == text
-    assert any("stdlib_full" in path for path in site.requests)
+    assert any("/modules-" in path or "/stdlib_full-" in path for path in site.requests)
+    assert any("/stdlib_full-" in path for path in site.requests) == (mode == "stood-in")
 
 
 def test_assets_download_side_by_side(tab, site):
