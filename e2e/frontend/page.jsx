@@ -11,6 +11,7 @@ import { persistDraft } from "./porters/zustand.js";
 
 const root = createRoot(document.querySelector("main"));
 const drafts = createStore({ domain: "notes", keys: /^(notes|old|new|none)$/ });
+const wrapped = createStore({ domain: "notes", keys: /^wrapped$/, at: "/document" });
 const renders = [];
 const opens = [];
 const counted = { ...drafts, open: (key) => opens.push(key) && drafts.open(key) };
@@ -66,6 +67,9 @@ const apps = {
   useDraft() {
     const { status, document, save } = useShown(useDraft(drafts, "notes"));
     return status === "ready" && <Board value={document ?? blank} onChange={save} />;
+  },
+  wrapped() {
+    useShown(useDraft(wrapped, "wrapped"));
   },
   ownState() {
     const { status, draft } = useShown(useDraft(drafts, "notes"));

@@ -174,3 +174,23 @@ def test_a_failed_save_reaches_the_notice(site, open_tab, app):
     add(run_app(beside(page), app), "B")
     shows(page.locator("output"), "No room,B")
     assert copied_texts(page) == []
+
+
+def test_an_edit_that_was_undone_crosses_nothing(tabs):
+    first, second = tabs("zustand")
+    second.evaluate("isDeaf = true")
+    add(first, "A")
+    until_stored(second, "A")
+    second.evaluate("store.setState({ newestFirst: true }), store.setState({ newestFirst: false })")
+    shows(second.locator("output"), "A")
+    second.evaluate("store.getState().add('B')")
+    assert copied_texts(second) == second.evaluate("state.draft.conflicts") == []
+
+
+def test_a_part_that_failed_is_still_known_after_following(tabs):
+    first, second = tabs("useDraft")
+    add(first, '{"version": 99}')
+    until(second, "state.document")
+    second.evaluate("state.draft.part('fragile', '/state/notes/0/text').then(() => {})")
+    add(first, "B")
+    until(second, "state.document.state.notes[1] && state.draft.failedParts.length === 1")

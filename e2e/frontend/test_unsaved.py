@@ -161,3 +161,16 @@ def test_an_edit_made_while_loading_ends_with_the_sign_in(site, open_tab, portsi
         first.evaluate("drafts.clear()")
     until(page, "state.status === 'ready'")
     assert_no_trace(page)
+
+
+def test_a_wrapper_is_saved_and_ends_with_the_sign_in(site, open_tab):
+    page = run_app(open_tab(site.url), "wrapped")
+    page.evaluate("window.blank = { state: { notes: [], newestFirst: false } }")
+    page.evaluate("state.save(blank, { title: 'First' })")
+    page.evaluate("state.save(blank, { title: 'Private' })")
+    assert stored(page, "wrapped")["title"] == "Private"
+    page.evaluate("state.draft.store.clear()")
+    until(page, "state.draft?.isDeleted()")
+    reopen(page)
+    page.evaluate("state.save(blank)")
+    assert list(stored(page, "wrapped")) == ["document"]

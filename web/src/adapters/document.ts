@@ -32,13 +32,11 @@ export function followDocument<T, D>(
     reopen,
     read: () => (isEdited ? document : undefined),
     write(stored) {
-      document = stored;
+      // The draft remembers the wrapper that it was opened or last saved with.
+      [document, wrapper] = [stored, undefined];
     },
     toSaved: (edited) => [edited as T, wrapper],
-    fromDocument(stored) {
-      wrapper = undefined; // The newly opened draft has a later one.
-      return stored;
-    },
+    fromDocument: (stored) => stored,
   });
   const { status } = persistence;
   const [shown, publish] = createObservable(status.getState() as DocumentState<T, D>);
@@ -77,7 +75,7 @@ export function followDocument<T, D>(
         persistence.showSaved(edited === document ? undefined : document);
       }
       [document, wrapper] = [edited, newWrapper ?? wrapper];
-      const saving = persistence.save();
+      const saving = persistence.save(newWrapper !== undefined);
       refresh();
       await saving;
     };

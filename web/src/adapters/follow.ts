@@ -116,7 +116,7 @@ export function followDraft<T, D>(memory: Memory<T, D>, around: Surroundings<T, 
     waitsForTyping = "save" in next && !!listening?.isTyping() && memory.crosses(next);
     // A text that does not open, such as a newer release's, interrupts nobody until they edit.
     if (waitsForTyping || !("save" in next || hasConflict(draft))) memory.resume();
-    else await adopt(next);
+    else await adopt(withFailedParts(next, draft));
   }
 
   async function retryIfChanged(draft: FailedDraft<T, D>): Promise<void> {
@@ -179,6 +179,15 @@ export function followDraft<T, D>(memory: Memory<T, D>, around: Surroundings<T, 
 
 function hasConflict<T, D>(draft: OpenDraft<T, D>): boolean {
   return draft.failedSave?.error.reason === "conflict";
+}
+
+/** A draft protects a part that does not open from being saved over, but only if it was asked. */
+function withFailedParts<T, D>(next: Draft<T, D>, previous: OpenDraft<T, D>): Draft<T, D> {
+  if (next.status !== "ready" || previous.status !== "ready") return next;
+  for (const { domain, pointer } of previous.failedParts) {
+    next.part(domain as keyof D & string, pointer).catch(() => {});
+  }
+  return next;
 }
 
 const emptiedDrafts = new WeakSet<object>();

@@ -33,6 +33,8 @@ export function createPersistence<S, T, D>(host: Host<S, T, D>) {
   let initial: string;
   let base: string;
   let sent: string | undefined;
+  /** Whether the source's last save came from here. An app may also call `draft.save` itself. */
+  let hasSent = false;
   /** The copy of a refused state whose edits live on in memory. A later save makes it needless. */
   let spare: Copy | undefined;
 
@@ -41,14 +43,14 @@ export function createPersistence<S, T, D>(host: Host<S, T, D>) {
   const stateOf = (draft: OpenDraft<T, D>) =>
     draft.status === "ready" ? host.fromDocument(draft.document) : undefined;
 
-  /** Never rejects: a failure shows in the status. */
-  function save(): Promise<unknown> {
+  /** Never rejects: a failure shows in the status. `isForced` saves an unchanged state too. */
+  function save(isForced = false): Promise<unknown> {
     if (!maySave || !source || host.isPaused?.()) return saving;
     const [draft, state] = [source, host.read()];
     const text = spell(state);
     // A Map is spelled {} whatever it holds, and the app must hear that it cannot be stored.
-    if (text === sent && !valueViolation(state, store?.replacer)) return saving;
-    sent = text;
+    if (text === sent && !isForced && !valueViolation(state, store?.replacer)) return saving;
+    [sent, hasSent] = [text, true];
     saving = draft.save(...host.toSaved(state)).then(
       () => {
         if (source === draft && !draft.isDeleted()) base = text;
@@ -71,7 +73,7 @@ export function createPersistence<S, T, D>(host: Host<S, T, D>) {
     maySave = false;
     change(); // If the app's code throws here, saving stays off.
     base = sent = spell(host.read());
-    maySave = wasSaving;
+    [maySave, hasSent] = [wasSaving, false];
   }
 
   /** Call this only while no save is under way. */
@@ -95,13 +97,15 @@ export function createPersistence<S, T, D>(host: Host<S, T, D>) {
     return { ...stored, ...Object.fromEntries(kept.map((field) => [field, mine[field]])) };
   }
 
+  /** Join the unsaved edits with the draft's document, or else set them aside, and show that. */
   function take(draft: OpenDraft<T, D>): Promise<unknown> | undefined {
-    const [mine, stored, refused] = [host.read(), stateOf(draft), source?.failedSave?.copy];
+    const [mine, stored] = [host.read(), stateOf(draft)];
+    const refused = hasSent ? source?.failedSave?.copy : undefined;
     const isKept = !!refused && spell(mine) === sent;
+    const isSameKey = source?.key === draft.key;
+    spare = isSameKey ? (refused ?? spare) : undefined;
     // Edits that were refused under another key stay with that draft, in their copy.
-    if (source?.key !== draft.key) spare = undefined;
-    else if (refused && sent !== base) spare = refused;
-    if (source?.key !== draft.key && isKept) base = spell(mine);
+    if (!isSameKey && isKept) base = spell(mine);
 
     const joined = plan(draft);
     const keepsEdits = joined === "mine" || !!joined?.length;
@@ -111,8 +115,8 @@ export function createPersistence<S, T, D>(host: Host<S, T, D>) {
     draft.conflicts = draft.conflicts.filter(({ id }) => id !== spare?.id);
 
     const next = joined === "mine" ? mine : withFields(stored, joined ?? []);
+    // Before its first draft, the app shows its defaults already, with any early edits.
     const showsDefaults = !source && stored === undefined;
-    maySave = false;
     show(() => showsDefaults || host.write(next));
     if (keepsEdits) [base, sent] = [stored === undefined ? initial : spell(stored), undefined];
     [source, maySave] = [draft, true];
