@@ -91,3 +91,10 @@ def test_a_value_that_json_cannot_hold_is_refused_before_anything_is_written(dat
     for name, (status, message, version, kept) in found[0].items():
         assert (status, version, kept) == ("storage-unavailable", 0, name)
         assert f"at /list/0: is of type {name}" in message
+
+
+def test_a_refused_record_does_not_stop_a_listing_or_a_sign_out(database):
+    database.evaluate("records.put('tasks-1', { version: 0, list: [new Blob([])] })")
+    assert [draft["state"] for draft in database.evaluate("drafts.list()")] == ["unknown"]
+    database.evaluate("drafts.clear()")
+    assert database.evaluate("records.keys()") == []
