@@ -276,6 +276,27 @@ def test_a_kept_copy_can_take_the_drafts_place(page):
     expect(page.get_by_role("dialog")).to_contain_text("Regretted")
 
 
+def test_a_copy_that_is_discarded_while_it_is_open_leaves_the_page(page):
+    opened(page, "old")
+    press(page, "Copies of Spring flood outlook")
+    press(page, "Open as a separate draft")
+    expect(page.locator("#title")).to_contain_text("(copy")
+    wait_for_status(page, "Ported")
+    press(page, "Copies of Spring flood outlook")
+    card = page.get_by_role("group").filter(has_text="was opened as a separate draft").first
+    press(card, "Discard")
+    press(card, "Discard permanently")
+    press(page, "Close")
+    wait_for_status(page, "There is no such draft")
+    expect(page.get_by_role("article")).to_have_count(0)
+
+
+def test_blocked_storage_reaches_the_dialog(fresh):
+    fresh.evaluate("Storage.prototype.getItem = () => { throw new DOMException('Denied') }")
+    fresh.evaluate(f"location.hash = '{PREFIX}old'")
+    expect(fresh.get_by_role("dialog")).to_contain_text("Allow this site to store data")
+
+
 def test_salvage_opens_the_sound_modules(page):
     plant(page, "salvage")
     open_draft(page, "Not opened: invalid")
@@ -336,6 +357,9 @@ def test_checking_all_drafts_goes_to_a_copy_that_was_opened(page):
     press(page, "Open the earlier copy")
     expect(page.locator("#title")).to_contain_text("(copy")
     expect(note(page)).to_be_visible()
+    press(page, "Check all drafts")
+    press(page, "Not now")
+    wait_for_status(page, "1 of 2 can be opened")
 
 
 def test_a_port_that_is_taken_gets_a_message(serve):

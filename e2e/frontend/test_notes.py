@@ -125,6 +125,22 @@ def test_after_a_rollback_the_earlier_copy_opens_and_the_newer_notes_stay(page):
     expect(page.locator("portside-notice")).to_contain_text("working in the earlier copy")
 
 
+def test_tabs_take_turns_and_typing_goes_on_where_it_was(page):
+    add(page, "ac")
+    other = page.context.new_page()
+    other.goto(page.url)
+    notes(page).press("End")
+    page.keyboard.press("ArrowLeft")
+    page.get_by_label("New note").evaluate("(input) => input.value = 'Half written'")
+    add(other, "From the other tab")
+    shows(notes(page), ["ac", "From the other tab"])
+    page.keyboard.type("b")
+    shows(notes(other), ["abc", "From the other tab"])
+    expect(page.get_by_label("New note")).to_have_value("Half written")
+    for tab in (page, other):
+        expect(tab.locator("portside-notice")).to_have_count(0)
+
+
 def test_a_failed_save_is_shown_and_can_be_retried(page):
     add(page, "Short")
     fill_storage(page)

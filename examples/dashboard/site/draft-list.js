@@ -7,7 +7,6 @@ const STATES = {
   outdated: "From an earlier release",
   "too-new": "From a later release",
   unknown: "May be damaged",
-  missing: "Only copies are left",
 };
 
 let shown;
@@ -21,7 +20,7 @@ export async function showDraftList(selectedKey) {
   shown = markup;
 }
 
-async function row({ key, state }, selectedKey) {
+async function row({ key, state, conflicts }, selectedKey) {
   const title = await nameOf(key);
   const button = (name, ariaLabel) =>
     html("button", { type: "button", name, value: key, ariaLabel }, name);
@@ -29,7 +28,7 @@ async function row({ key, state }, selectedKey) {
     "li",
     { ariaCurrent: String(key === selectedKey) },
     html("strong", {}, title),
-    html("small", { className: "state" }, STATES[state]),
+    html("small", { className: "state" }, conflicts ? "Has edits to review" : STATES[state]),
     (await drafts.copies(key)).length ? button("Copies", `Copies of ${title}`) : "",
     button("Open", `Open ${title}`),
   );

@@ -28,7 +28,7 @@ export async function select(key, status) {
   if (keyInAddress() !== key) history.pushState(null, "", `#${key}`);
   byId("dashboard").replaceChildren();
   say(status);
-  if (key) started.before = await drafts.export(key);
+  if (key) started.before = await drafts.export(key).catch(() => null);
   await refresh();
   started.signal.throwIfAborted();
   return started;
@@ -39,23 +39,24 @@ export function keyInAddress() {
 }
 
 /** Show what storage holds now. */
-export async function refresh() {
+export const refresh = action(async () => {
   const { key, before, draft, signal } = visit;
-  const [text, name] = key ? [await drafts.export(key), await nameOf(key)] : [null];
+  const text = key ? await drafts.export(key) : null;
+  const title = text === null ? "No draft open" : await nameOf(key);
   if (signal.aborted) return;
-  byId("title").textContent = name ?? "No draft open";
+  byId("title").textContent = title;
   byId("delete").hidden = text === null;
   byId("open").hidden = text === null || draft?.status === "ready";
   showStoredText(before, draft && text);
   await showDraftList(key);
-}
+});
 
 export function say(status) {
   byId("status").textContent = status;
   byId("progress").hidden = true;
 }
 
-/** Make an event handler that says so if its work fails. */
+/** Wrap some work so that the status line says if it fails. */
 export function action(work) {
   return (event) =>
     work(event).catch((error) => {

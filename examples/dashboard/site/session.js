@@ -71,14 +71,15 @@ async function recover(draft) {
 }
 
 export async function checkAll() {
-  const openAll = async () => Promise.all((await drafts.list()).map(({ key }) => drafts.open(key)));
   const { signal } = await select("", "Checking…");
-  const outcomes = await showRecovery(drafts, await openAll(), { ...words, signal });
-  // The user may have deleted or mended drafts in the dialog, so they are counted after it.
-  const left = await openAll();
+  const all = await Promise.all((await drafts.list()).map(({ key }) => drafts.open(key)));
+  const outcomes = await showRecovery(drafts, all, { ...words, signal });
   signal.throwIfAborted();
-  const ready = left.filter(({ status }) => status === "ready");
-  say(left.length ? `${ready.length} of ${left.length} can be opened.` : "There are no drafts.");
+  // The user may have deleted drafts in the dialog, so those that are left are listed again.
+  const left = await drafts.list();
+  const opens = ({ key }) => all.some((draft) => draft.key === key && draft.status === "ready");
+  const count = `${left.filter(opens).length} of ${left.length}`;
+  say(left.length ? `${count} can be opened.` : "There are no drafts.");
   await goTo(openedIn(outcomes));
 }
 
@@ -95,5 +96,5 @@ function openedIn(outcomes) {
 
 /** Go on after a dialog, with the draft that it opened if there is one. */
 function goTo(draft) {
-  return draft ? open(draft.key, draft) : refresh();
+  return draft ? open(draft.key, draft) : follow();
 }
