@@ -292,7 +292,7 @@ def test_a_copy_that_is_discarded_while_it_is_open_leaves_the_page(page):
 
 
 def test_blocked_storage_reaches_the_dialog(fresh):
-    fresh.evaluate("Storage.prototype.getItem = () => { throw new DOMException('Denied') }")
+    fresh.evaluate("void (Storage.prototype.getItem = () => { throw new DOMException('No') })")
     fresh.evaluate(f"location.hash = '{PREFIX}old'")
     expect(fresh.get_by_role("dialog")).to_contain_text("Allow this site to store data")
 
@@ -358,7 +358,6 @@ def test_checking_all_drafts_goes_to_a_copy_that_was_opened(page):
     expect(page.locator("#title")).to_contain_text("(copy")
     expect(note(page)).to_be_visible()
     press(page, "Check all drafts")
-    press(page, "Not now")
     wait_for_status(page, "1 of 2 can be opened")
 
 

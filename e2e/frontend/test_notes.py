@@ -7,7 +7,17 @@ from playwright.sync_api import expect
 
 from e2e.dialog_support import assert_accessible, press
 from e2e.frontend.notes_app import ACTIVATED, VITE, copy_example, notes
-from e2e.frontend.support import EXAMPLE, PATIENCE, run, serving, shows, stored, texts, until
+from e2e.frontend.support import (
+    EXAMPLE,
+    PATIENCE,
+    discard,
+    run,
+    serving,
+    shows,
+    stored,
+    texts,
+    until,
+)
 from e2e.quota import fill_storage
 
 OLD, TOO_NEW, WAY_OUT = re.findall(r"```js\n(.*?)```", (EXAMPLE / "README.md").read_text(), re.S)
@@ -109,6 +119,10 @@ def test_a_copy_is_marked_and_there_is_a_way_to_it_and_back(page):
     press(page, "Copies")
     press(page.get_by_role("group").filter(has_text="In the copy"), "Open")
     shows(notes(page), ["In the copy"])
+    press(page, "Copies")
+    discard(page.get_by_role("group").filter(has_text="In the copy"))
+    press(page, "Close")
+    shows(notes(page), ["Buy milk", "Since the upgrade"])
 
 
 def test_after_a_rollback_the_earlier_copy_opens_and_the_newer_notes_stay(page):

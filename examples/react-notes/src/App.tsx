@@ -21,9 +21,14 @@ export function App() {
   // This shows the recovery dialog, and the notice for an upgrade or a failed save.
   useDraftDialogs(state, WORDS);
 
+  const backToNotes = () => draft?.store.open(KEY).then(reopen);
+
   async function reviewCopies() {
-    const outcome = draft && (await showCopies(draft.store, KEY, WORDS));
-    if (outcome?.draft) reopen(outcome.draft);
+    if (!draft) return;
+    const outcome = await showCopies(draft.store, KEY, WORDS);
+    if (outcome.draft) reopen(outcome.draft);
+    // The user may have discarded the copy that they were in.
+    else if ("isDeleted" in draft && draft.isDeleted()) backToNotes();
   }
 
   return (
@@ -37,7 +42,7 @@ export function App() {
       {draft && draft.key !== KEY && (
         <p className="banner">
           This is a copy. Changes here leave your notes as they are.
-          <button type="button" onClick={() => draft.store.open(KEY).then(reopen)}>
+          <button type="button" onClick={backToNotes}>
             Back to your notes
           </button>
         </p>
