@@ -1,5 +1,6 @@
 """The first old draft of a page, for which Python has to be fetched and started."""
 
+import json
 import time
 from contextlib import closing
 from functools import partial
@@ -12,17 +13,29 @@ from .browser import BenchmarkSite, in_page, load, prepare, profile
 from .shapes import DASHBOARD, SIZES
 from .timing import Times, header, race, ratio, row
 
-_MEGABITS = 50
+_MEGABITS, _SLOW_MEGABITS = 50, 10
 _TITLES = (f"Empty cache, {_MEGABITS} Mbit/s", "Cached")
+_EXPLAIN = "async ([domain, text]) => (await portside.portText(domain, text)).status"
 
 
 def first_old_draft(folder: Path) -> None:
     """from `open` to ready, 50 KB and 5 hops"""
-    ours, stock = _visits(folder, [("portside", "/one"), ("stock", "/one")])
+    contenders = [("portside", "/one"), ("stock", "/one")]
+    ours, stock = _visits(folder, contenders)
+    slow_ours, slow_stock = _visits(folder, contenders, _SLOW_MEGABITS)
     header("", "Portside", "Stock", "Ratio")
-    for title, mine, theirs in zip(_TITLES, ours[:2], stock[:2], strict=True):
+    for title, mine, theirs in (
+        (_TITLES[0], ours[0], stock[0]),
+        (f"Empty cache, {_SLOW_MEGABITS} Mbit/s", slow_ours[0], slow_stock[0]),
+        (_TITLES[1], ours[1], stock[1]),
+    ):
         row(title, mine, theirs, ratio(theirs, mine))
-    row("Bytes, Brotli", f"{ours[2]:,}", f"{stock[2]:,}", f"{ours[2] / stock[2]:.0%}")
+    # The stock recipe always fetches jsonschema, so an invalid draft costs it nothing more.
+    for title, size in (
+        ("Bytes, Brotli", ours[2]),
+        ("Bytes before an old, invalid draft is explained", _bytes_to_explain(folder)),
+    ):
+        row(title, f"{size:,}", f"{stock[2]:,}", f"{size / stock[2]:.0%}")
 
 
 def many_domains(folder: Path) -> None:
@@ -33,13 +46,25 @@ def many_domains(folder: Path) -> None:
         row(title, few, many, f"{many.median / few.median - 1:+.0%}")
 
 
-def _visits(folder: Path, contenders: list[tuple[str, str]]) -> list[tuple[Times, Times, int]]:
+def _bytes_to_explain(folder: Path) -> int:
+    invalid = json.dumps({**json.loads(DASHBOARD.text(SIZES["50 KB"], 5)), "items": None})
+    site = BenchmarkSite(folder, {"/one": projects.bundled(projects.one_domain(folder))})
+    with closing(site), sync_playwright() as playwright, profile(playwright) as context:
+        status = load(context, site, "/one").evaluate(_EXPLAIN, [DASHBOARD.name, invalid])
+        assert status == "invalid", status
+        sent = (site.file(f"{path}.br") or site.file(path) for path in site.runtime_requests())
+        return sum(file.stat().st_size for file in sent)
+
+
+def _visits(
+    folder: Path, contenders: list[tuple[str, str]], megabits: float = _MEGABITS
+) -> list[tuple[Times, Times, int]]:
     """For each contender and bundle: a new profile's first visit, its second, and the bytes."""
     makers = {"/one": projects.one_domain, "/thirty": projects.thirty_domains}
     bundles = {path: projects.bundled(makers[path](folder)) for _, path in contenders}
     cached: dict[tuple[str, str], list[float]] = {contender: [] for contender in contenders}
     fetched = {}
-    site = BenchmarkSite(folder, bundles, _MEGABITS)
+    site = BenchmarkSite(folder, bundles, megabits)
     with closing(site), sync_playwright() as playwright:
 
         def visit_twice(contender: tuple[str, str]) -> float:

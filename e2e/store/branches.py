@@ -83,9 +83,17 @@ def call_everything(*owners):
                 except Exception:
                     pass
 
+TABLE = []
+
 @porter(quality="lossless")
 def port(doc, report):
     branch = doc.get("branch")
+    if branch == "half-done":
+        if not TABLE:
+            TABLE.append("begun")
+            import uuid
+            TABLE.append("finished")
+        doc["answer"] = TABLE[-1]
 {branches}
     return doc
 """

@@ -66,21 +66,34 @@ def test_a_porter_cannot_catch_what_the_lean_runtime_lacks(context, site, expect
     assert (len(wasm_files(site)), errors) == (2, [])
 
 
-def test_an_invalid_draft_is_explained_by_the_python_that_is_already_running(context, site):
-    def count_starts(handler, path):
-        if "/worker-" not in path:
-            return False
-        counter = b"""const instantiate = WebAssembly.instantiate;
-            WebAssembly.instantiate = (module, imports) => {
-                if (imports?.env?._abort_js) self.starts = (self.starts ?? 0) + 1;
-                return instantiate(module, imports);
-            };"""
-        handler.answer(counter + site.file(path).read_bytes(), "text/javascript")
-        return True
+def test_a_porter_that_an_import_interrupted_runs_again_in_a_new_python(context, site):
+    assert visit(context, site.url).evaluate(ASK, drafts(["half-done"])) == ["finished"]
+    assert len(wasm_files(site)) == 1
 
-    site.intercept = count_starts
+
+def watch_starts(site, statement=""):
+    """The worker counts Python's `starts`, and runs `statement` on the imports of each."""
+    spy = f"""const instantiateUnwatched = WebAssembly.instantiate;
+        WebAssembly.instantiate = (module, imports) => {{
+            if (imports?.env?._abort_js) {{ self.starts = (self.starts ?? 0) + 1; {statement} }}
+            return instantiateUnwatched(module, imports);
+        }};""".encode()
+    site.intercept = lambda handler, path: (
+        "/worker-" in path
+        and not handler.answer(spy + site.file(path).read_bytes(), "text/javascript")
+    )
+
+
+def test_an_invalid_draft_is_explained_by_the_python_that_is_already_running(context, site):
+    watch_starts(site)
     page = visit(context, site.url)
     assert "must be of type integer" in page.evaluate(ASK, [INVALID])[0]
     assert page.workers[0].evaluate("starts") == 1
     fetched = sum(site.file(f"{path}.br").stat().st_size for path in site.runtime_requests())
-    assert fetched < 2_600_000
+    assert fetched < 2_400_000
+
+
+def test_a_lean_wasm_that_cannot_start_gives_way_to_the_whole_one(context, site, expected):
+    watch_starts(site, "if (starts === 1) imports.env.environ_sizes_get = imports.env._abort_js;")
+    assert visit(context, site.url).evaluate(ASK, drafts(["re"])) == [expected["re"]]
+    assert len(wasm_files(site)) == 2

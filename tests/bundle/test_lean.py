@@ -37,7 +37,19 @@ def test_a_function_that_reads_missing_data_is_left_out_even_if_it_is_asked_for(
     iconv, strlen = (lean.exports[name][1] for name in ("iconv", "strlen"))
     assert lean.bodies[strlen] == whole.bodies[strlen]
     assert [lean.imports[n].name for n in lean.references(iconv).functions] == ["_abort_js"]
-    assert set(lean.data()) < set(whole.data())
+
+
+def test_memory_starts_as_in_the_whole_wasm_apart_from_the_tables_that_are_left_out(stock):
+    def memory(module):
+        image = bytearray(4_000_000)
+        for address, data in module.data():
+            image[address : address + len(data)] = data
+        for table in lean_wasm.DATA_LEFT_OUT.values():
+            image[table.start : table.stop] = bytes(len(table))
+        return hashlib.sha256(image).digest()
+
+    whole = Module(stock)
+    assert memory(Module(lean_wasm.cut(whole, ()))) == memory(whole)
 
 
 def test_fixtures_that_need_the_whole_wasm_get_it_from_the_start(tmp_path, stock):

@@ -42,7 +42,7 @@ _C_LIBRARY = range(12999, 14700)
 # As C++'s library sets up its streams, it calls a few small methods through pointers.
 _CPP_LIBRARY, _SMALL_METHOD_BYTES = range(14700, 16900), 100
 
-_DATA_LEFT_OUT = {
+DATA_LEFT_OUT = {
     "the CJK codecs and unicodedata": range(800_400, 2_022_200),
     "liblzma, SQLite and libzstd": range(2_714_900, 2_775_000),
     "iconv": range(2_823_040, 2_962_398),
@@ -105,4 +105,4 @@ def _kept_functions(stock: Module, names: Collection[str]) -> set[int]:
 
 
 def _is_left_out(first: int, last: int) -> bool:
-    return any(first in span and last in span for span in _DATA_LEFT_OUT.values())
+    return any(first in span and last in span for span in DATA_LEFT_OUT.values())

@@ -46,7 +46,7 @@ class Toolchain:
         return _compiled(cached(self.cache / "wheels" / key, make)) if wheels else []
 
     def compile_small(self, sources: Files, title: str) -> dict[str, bytes]:
-        """Without docstrings or column numbers, which are two fifths of the bytes."""
+        """Without docstrings or column numbers, which are over a third of the bytes."""
         archive = Wheel("small.zip", pack(sources))
 
         def make(folder: Path) -> None:

@@ -9,6 +9,7 @@ from enum import IntEnum
 
 _HEADER = b"\0asm\1\0\0\0"
 _UNREACHABLE, _END, _CALL, _I32_CONST = b"\x00", b"\x0b", b"\x10", b"\x41"
+_LONGEST_GAP = 1024
 _CALLS = {0x10, 0x12, 0xD2}
 _MEMORY_ACCESS = range(0x28, 0x3F)
 _FLOAT_SIZES = {0x43: 4, 0x44: 8}
@@ -108,10 +109,10 @@ class Module:
         callee = [each.name for each in imports if each.kind == Kind.FUNCTION].index(instead)
         trap = b"\0" + _CALL + _number(callee) + _UNREACHABLE + _END
         exported = {name: target for name, target in self.exports.items() if name in exports}
+        kept = [(at, data) for at, data in self.data() if keeps_data(range(at, at + len(data)))]
         segments = [
             b"\0" + _I32_CONST + _number(address, signed=True) + _END + _sized(data)
-            for address, data in self.data()
-            if keeps_data(range(address, address + len(data)))
+            for address, data in _joined(kept)
         ]
         changed: dict[int, bytes] = {
             _Section.IMPORT: _vector(
@@ -170,6 +171,19 @@ class _Reader:
         if opening + closing != b"\0" + _I32_CONST + _END:
             raise ValueError("a segment has no fixed place")
         return start
+
+
+def _joined(segments: Sequence[tuple[int, bytes]]) -> list[tuple[int, bytes]]:
+    """Memory starts as zeros, and a few of those compress better than the address after them."""
+    joined: list[tuple[int, bytearray]] = []
+    end = -_LONGEST_GAP - 1
+    for address, data in segments:
+        if 0 <= address - end <= _LONGEST_GAP:
+            joined[-1][1].extend(bytes(address - end) + data)
+        else:
+            joined.append((address, bytearray(data)))
+        end = address + len(data)
+    return [(address, bytes(data)) for address, data in joined]
 
 
 def _read_import(reader: _Reader) -> Import:
