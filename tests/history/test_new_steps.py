@@ -11,7 +11,7 @@ from portside.history.state.exercise import exercising_documents
 from tests.history.repo import LIVE, STEP, STRING, porter_source
 
 NUMBER, INTEGER, FLAG = {"type": "number"}, {"type": "integer"}, {"type": "boolean"}
-FAILED, DROPPED = "generated-document-failed", "value-dropped"
+FAILED, DROPPED, LEFT = "generated-document-failed", "value-dropped", "field-left-behind"
 
 
 def record(is_open=False, **fields):
@@ -63,6 +63,8 @@ def findings(old, new, body, fixtures=None, quality="lossless"):
 
 RENAME = record(name_=STRING), record(title_=STRING)
 OPEN_RENAME = record(True, name_=STRING), record(True, title_=STRING)
+OPEN_TREE = tuple(tree(is_open=True, **{name: STRING}) for name in ("name_", "title_"))
+OPEN_MOVE = record(True, zoom_=NUMBER), record(True, view_=item(zoom_=NUMBER))
 LAYOUT = record(layout={"enum": ["h", "v", "grid"]}), record(layout={"enum": ["H", "V", "GRID"]})
 SHAPES = shapes(size=NUMBER), shapes(radius=NUMBER)
 TREE = tree(name=STRING), tree(title=STRING)
@@ -93,6 +95,11 @@ def limited(**limit):
     [
         (RENAME, MOVE),
         (OPEN_RENAME, MOVE),
+        ((record(True, name_=STRING, note_=STRING), OPEN_RENAME[1]), MOVE),
+        (OPEN_RENAME, "if 'name' in doc: doc['title'] = doc['name']"),
+        (OPEN_MOVE, "if 'zoom' in doc: doc['view'] = {'zoom': doc.pop('zoom')}"),
+        (OPEN_TREE, VISIT.format("").replace(" n['title']", " if 'name' in n: n['title']")),
+        ((record(True, a_=STRING), record(True, b_=NUMBER)), None),
         (OPEN_RENAME, "return {'title': doc['name']} if 'name' in doc else {}"),
         (LAYOUT, "doc['layout'] = doc['layout'].upper()"),
         (
@@ -136,8 +143,19 @@ def test_a_right_porter_passes(schemas, body):
         (RENAME, "doc['title'] = doc.pop('name')", FAILED, "KeyError"),
         (RENAME, "if doc.get('name'): doc['title'] = doc.pop('name')", FAILED, '{"name": ""}'),
         (RENAME, "doc.pop('name', None)", DROPPED, "at /name"),
-        (OPEN_RENAME, "", "field-left-behind", "/title is not filled"),
-        (OPEN_RENAME, None, "field-left-behind", "/name is no longer"),
+        (OPEN_RENAME, "", LEFT, "/title is not filled"),
+        (OPEN_RENAME, None, LEFT, "/name is no longer"),
+        (OPEN_RENAME, "if doc.get('name'): doc['title'] = doc.pop('name')", LEFT, '{"name": ""}'),
+        ((OPEN_RENAME[0], record(True, title_=STRING | {"maxLength": 9})), "", LEFT, "/title"),
+        ((OPEN_RENAME[0], record(True, names_=array(STRING))), "", LEFT, "/names"),
+        (OPEN_MOVE, "", LEFT, "/view"),
+        (OPEN_TREE, MOVE.replace("doc", "doc['root']"), LEFT, "/root/title"),
+        (
+            tuple(record(all=array(item(is_open=True, **{n: FLAG}))) for n in ("name_", "title_")),
+            f"for one in doc['all'][:1]:\n {MOVE.replace('doc', 'one')}",
+            LEFT,
+            "/all/*/name",
+        ),
         (LAYOUT, "doc['layout'] = {'h': 'H', 'v': 'V'}[doc['layout']]", FAILED, "grid"),
         (SHAPES, "for s in doc['shapes']: s['radius'] = s.pop('size')", FAILED, "box"),
         (

@@ -13,12 +13,13 @@ from ...project import Project, ProjectError
 from ..state.comparison import Comparison, compare
 from ..state.exports import drift, exported_schemas
 from ..state.files import Scaffold, read_files, write_bytes, write_json
+from ..state.leftovers import ported
 from ..state.lock import LOCK_NAME, read_lock, update_lock
 from ..state.snapshot import LIVE, DomainState, take_snapshot
 from .declaration import with_labels_of
 from .freezing import freeze
 from .overtaken import Overtaken, make_room
-from .step_fixtures import is_drafted, ported
+from .step_fixtures import is_drafted
 from .steps import NewStep, Wishes
 
 
@@ -85,16 +86,17 @@ def _bump(
             wishes = _carry_over(overtaken, old, new, wishes)
             advice.append(f"Your step has moved from v{overtaken.version} to v{old.current}.")
         version, shipped, file = old.current, old.live, old.folder and old.live_path
+        history = old.chain
     else:  # The step starts from a version that has not shipped either.
         assert new.chain is not None
         if old and old.live:
             freeze(new.path(f"v{old.current}"), old.live, old.folder and old.live_path)
-        version = new.current - 1
+        version, history = new.current - 1, new.chain
         shipped, file = new.chain.schema_of(version), new.path(f"v{version}/{LIVE}")
         advice.append(
             f"This is the step from version {version}. For a further one, use --base HEAD."
         )
-    step = NewStep(project, new, version, shipped, wishes)
+    step = NewStep(project, new, version, shipped, wishes, history)
     advice += step.write(file)
     state = _lock(project, domain, version, is_final=step.is_final)
     if exported is not None and (changes := drift(state, exported)):

@@ -12,6 +12,7 @@ from ...project.generator import Generator
 from ..state import fingerprints
 from ..state.exercise import exercising_documents
 from ..state.files import write_json
+from ..state.leftovers import leftovers, ported
 
 _DRAFTED = "drafted-"
 _SAMPLES = 300
@@ -38,6 +39,7 @@ def write_fixtures(chain: Chain, version: int, folder: Path, samples: dict[str, 
     if not step.is_unchanged:
         schemas = chain.schema_of(version), chain.schema_of(version + 1)
         documents = exercising_documents(*schemas, chain.stamp, version)
+        documents += (left.document for left in leftovers(chain, version, schemas[1]))
         if step.quality != "lossless" and not any(
             _has_issues(chain, version, d) for d in documents
         ):
@@ -55,13 +57,6 @@ def write_fixtures(chain: Chain, version: int, folder: Path, samples: dict[str, 
     for name, document in wanted.items():
         if not (path := folder / f"{name}.before.json").exists():
             write_json(path, document)
-
-
-def ported(chain: Chain, document: Any, version: int, wanted: int) -> Any:
-    """A document of `version` as it is at a later one. Raises PortingError."""
-    for passed in range(version, wanted):
-        document = run_step(chain, passed, document).document
-    return document
 
 
 def _inherited(chain: Chain, version: int) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ... import values
+from ...chain import Chain
 from ...errors import spell
 from ...project import Project, ProjectError
 from ...project.contract import find_gaps, step_findings
@@ -15,6 +16,7 @@ from ...stamps import Field, Stamp
 from ..state import fingerprints
 from ..state.diff import schema_diff
 from ..state.files import Scaffold, read_files, write_json, write_text
+from ..state.leftovers import leftovers
 from ..state.snapshot import DomainState, take_snapshot
 from ..state.stamping import StampAdmitter
 from .declaration import with_label
@@ -64,11 +66,18 @@ class NewStep:
     """The step from `version`, which is the domain's last one or is about to be."""
 
     def __init__(
-        self, project: Project, state: DomainState, version: int, shipped: Schema, wishes: Wishes
+        self,
+        project: Project,
+        state: DomainState,
+        version: int,
+        shipped: Schema,
+        wishes: Wishes,
+        history: Chain | None = None,
     ) -> None:
+        """`history` has the steps that lead to `shipped`."""
         assert state.chain is not None and state.live is not None
         self._project, self._state, self._version = project, state, version
-        self._shipped, self._wishes = shipped, wishes
+        self._shipped, self._wishes, self._history = shipped, wishes, history
         self._folder = state.path(f"v{version}")
         self._port = self._folder / "port.py"
         self._stamp: Stamp = state.chain.stamp
@@ -116,7 +125,8 @@ class NewStep:
         options = [*given, *_not_overruled(known.options if known else [], given)]
         if gap := self._stamp_gap():
             return _only(gap), options
-        planner = Planner(self._shipped, self._live, self._stamp, self._version)
+        left = [*leftovers(self._history, self._version, self._live)] if self._history else []
+        planner = Planner(self._shipped, self._live, self._stamp, self._version, left)
         planned = plan_by_asking(planner, options, ask) if ask else planner.plan(options)
         for option in given:
             if option not in planned.used:

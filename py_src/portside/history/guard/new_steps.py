@@ -9,15 +9,15 @@ from pathlib import Path
 from typing import Any
 
 from ...chain import Chain
-from ...errors import PortingError, shorten
+from ...errors import shorten
 from ...pointers import ABSENT
-from ...project import run_step
 from ...project.counterexamples import first_counterexample, generator_for
 from ...project.findings import Finding, FindingId
 from ...project.generator.variants import simpler
-from ..state.diff import Change
-from ..state.exercise import Exercise, exercises, needs_fixture, values_at
+from ..state.exercise import Exercise, exercises, needs_fixture
+from ..state.leftovers import leftovers
 from .dropped import dropped_values
+from .left_behind import left_behind
 
 _DOCUMENTS = 120
 _MOST_VARIANTS = 300
@@ -54,9 +54,11 @@ class _NewStep:
         if failure := self._failure(aimed):
             yield failure
             return
-        yield from self._left_behind()
+        # A key that the schema does not name counts only if a fixture shows that users have it.
+        documents = [*aimed, *self._generator.sample(_DOCUMENTS, unknown_keys=False)]
+        yield from islice(self._left_behind(documents), _MOST_LISTED)
         if self._step.quality == "lossless" and not self._step.is_unchanged:
-            yield from self._dropped(aimed)
+            yield from self._dropped(documents)
 
     def _unexercised(self) -> Iterator[Finding]:
         documents = list(self._fixtures)
@@ -72,6 +74,8 @@ class _NewStep:
 
     def _failure(self, aimed: list[Any]) -> Finding | None:
         documents = [*aimed, *self._generator.sample(_DOCUMENTS), *self._fixture_variants()]
+        new = self._chain.schema_of(self._version + 1)
+        documents += (left.document for left in leftovers(self._chain, self._version, new))
         if (found := first_counterexample(self._chain, self._version, documents)) is None:
             return None
         message = f"{found.error}. It was given the valid document {_spell(found.document)}"
@@ -92,30 +96,17 @@ class _NewStep:
             affordable = _MOST_VARIANT_CHARACTERS // len(repr(fixture)) // len(self._fixtures)
             yield from islice(simpler(fixture), min(affordable, _MOST_VARIANTS))
 
-    def _left_behind(self) -> Iterator[Finding]:
-        """An open object stays valid if a rename is forgotten, but the app loses the value."""
-        changes = self._exercise.changes
-        for removed in (change for change in changes if change.kind == "field-removed"):
-            heirs = [change for change in changes if _could_be_renamed(removed, change)]
-            if not heirs or (example := self._exercise.example(removed)) is ABSENT:
-                continue
-            try:
-                output = run_step(self._chain, self._version, example).document
-            except PortingError:
-                continue
-            if values_at(output, removed.path) and not any(
-                values_at(output, h.path) for h in heirs
-            ):
-                message = (
-                    f"{removed.pointer} is no longer in the schema but stays in the document, "
-                    f"and the new {heirs[0].pointer} is not filled from it"
-                )
-                fix = f"move the value, or delete it and report that, then {self._record}"
-                yield self._finding("field-left-behind", message, fix)
+    def _left_behind(self, documents: list[Any]) -> Iterator[Finding]:
+        changes, documents = self._exercise.changes, [*documents, *self._fixtures]
+        for removed, heir, document in left_behind(self._chain, self._version, changes, documents):
+            message = (
+                f"{removed.pointer} is no longer in the schema but stays in the document, and the "
+                f"new {heir.pointer} is not filled from it. It was given {_spell(document)}"
+            )
+            fix = f"move the value, or delete it and report that, then {self._record}"
+            yield self._finding("field-left-behind", message, fix)
 
-    def _dropped(self, aimed: list[Any]) -> Iterator[Finding]:
-        # A key that the schema does not name counts only if a fixture shows that users have it.
-        documents = [*aimed, *self._generator.sample(_DOCUMENTS, unknown_keys=False)]
+    def _dropped(self, documents: list[Any]) -> Iterator[Finding]:
         if dropped := dropped_values(self._chain, self._version, self._fixtures, documents):
             message = (
                 "the step is lossless, but its output is the same whatever the input has at "
@@ -133,11 +124,6 @@ class _NewStep:
 
     def _finding(self, id: FindingId, message: str, fix: str) -> Finding:
         return Finding(id, self._chain.id, self._folder / "port.py", message, fix)
-
-
-def _could_be_renamed(removed: Change, other: Change) -> bool:
-    is_beside = other.kind == "field-added" and other.path[:-1] == removed.path[:-1]
-    return bool(is_beside and removed.old and other.new and removed.old.is_same(other.new))
 
 
 def _list(lines: list[str]) -> str:

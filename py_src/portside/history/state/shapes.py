@@ -86,6 +86,11 @@ class Shape:
         return self._parts[0] if len(self._parts) == 1 else {"allOf": self._parts or [{}]}
 
     @property
+    def document(self) -> "Shape":
+        """The shape of the whole schema that this one was read from."""
+        return self._reader.shape([{"$ref": "#"}])
+
+    @property
     def is_anything(self) -> bool:
         return not self._parts and self.origin is self
 

@@ -7,7 +7,7 @@ from functools import reduce
 from ....errors import shorten
 from ....pointers import ABSENT
 from ...state.diff import keeps_names, shape_diff
-from ...state.pairing import Every, Tag, other_pairs
+from ...state.pairing import Every, Tag, other_pairs, pointer_of
 from ...state.shapes import Shape
 from ...state.variants import Variant
 from .answers import EVERY, Option
@@ -24,6 +24,10 @@ def object_edits(site: Site, old: Variant, new: Variant, tag: Tag | None) -> lis
     """`tag` is what tells `old` from the other variants of its union."""
     edits = list[Edit]()
     old, new = _with_keys_as_fields(old, new)
+    for name in _leftovers_in_the_way(site, old, new, tag):
+        loss = f"What {site.child(name)} held before an earlier version removed it is dropped."
+        edits.append(Drop(name, False, loss=loss))
+        old = without_field(old, (name,))
     moving = {answer.path for answer in site.given("--rename") if is_move(answer, old, new)}
     for answer in site.given("--drop"):
         if len(answer.path) != 1 or not has_field(old, name := answer.path[0]):
@@ -47,6 +51,23 @@ def object_edits(site: Site, old: Variant, new: Variant, tag: Tag | None) -> lis
     edits += _undeclared(site, old, new)
     _doubt_conditions(site, new, edits)
     return edits
+
+
+def _leftovers_in_the_way(site: Site, old: Variant, new: Variant, tag: Tag | None) -> list[str]:
+    """A leftover that fits the new field comes back into use, unless the author says otherwise."""
+    names = []
+    for left in site.leftovers:
+        *holder, name = left.path
+        is_here = pointer_of(tuple(holder)) == site.pointer and (not tag or holder[-1:] == [tag])
+        if not is_here or not isinstance(name, str) or name not in new.fields:
+            continue
+        drops = [answer for answer in site.given("--drop") if answer.path == (name,)]
+        site.notes.used.update(answer.option for answer in drops)
+        is_target = any(answer.target[:1] == (name,) for answer in site.given("--rename"))
+        misfits = any(change.breaks for change in shape_diff(left.shape, new.fields[name]))
+        if old.is_silent_on(name) and (drops or is_target or misfits):
+            names.append(name)
+    return list(dict.fromkeys(names))
 
 
 def _with_keys_as_fields(old: Variant, new: Variant) -> tuple[Variant, Variant]:

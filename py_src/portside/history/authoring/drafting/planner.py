@@ -8,6 +8,7 @@ from functools import partial
 from ....schemas import Schema
 from ....stamps import Stamp
 from ...state.diff import shape_diff
+from ...state.leftovers import Leftover
 from ...state.pairing import Every, Pair, pairs, with_stamp
 from ...state.shapes import Shape, read_shape
 from ...state.variants import Variant, member_key
@@ -40,7 +41,15 @@ class Planned:
 class Planner:
     """Plans the step from `version`, as often as the author's answers change."""
 
-    def __init__(self, old: Schema, new: Schema, stamp: Stamp, version: int) -> None:
+    def __init__(
+        self,
+        old: Schema,
+        new: Schema,
+        stamp: Stamp,
+        version: int,
+        leftovers: Sequence[Leftover] = (),
+    ) -> None:
+        self._leftovers = leftovers
         self._old = with_stamp(read_shape(old.draft7), stamp, version + 1)
         self._new = read_shape(new.draft7_with_defaults)
 
@@ -49,14 +58,15 @@ class Planner:
         # An answer about one use of a definition holds for its other uses, so the first pass
         # collects those. The second finds the new fields, which the third needs to know whether
         # a removed field may have been renamed.
-        first = _Pass(self._old, self._new, answers, {}, Notes())
+        run = partial(_Pass, self._old, self._new, answers, self._leftovers)
+        first = run({}, Notes())
         resets = first.notes.resets - first.notes.removals
         shared = {
             pair: {answer: None for answer in found if answer.option not in resets}
             for pair, found in first.shared.items()
         }
-        second = _Pass(self._old, self._new, answers, shared, first.notes)
-        last = _Pass(self._old, self._new, answers, shared, second.notes)
+        second = run(shared, first.notes)
+        last = run(shared, second.notes)
         _prune(last.root, last.notes)
         if not last.root.branches:
             # The diff has the last word on `unchanged`, since the guard goes by it too.
@@ -70,12 +80,18 @@ class Planner:
 
 class _Pass:
     def __init__(
-        self, old: Shape, new: Shape, answers: Answers, known: Shared, earlier: Notes
+        self,
+        old: Shape,
+        new: Shape,
+        answers: Answers,
+        leftovers: Sequence[Leftover],
+        known: Shared,
+        earlier: Notes,
     ) -> None:
         self.notes, self.shared, self._known = Notes(), Shared(), known
         self._plans: dict[tuple[Shape, Shape, frozenset[Answer]], Plan] = {}
         self._waiting = deque[tuple[Plan, Site, Shape, Shape]]()
-        self.root = self._plan(Site("", answers, self.notes, earlier, self._plan), old, new)
+        self.root = Site("", answers, leftovers, self.notes, earlier, self._plan).plan(old, new)
         if len(old.variants) == len(old.origin.variants):
             # The stamp aside, the document is what a reference to the whole schema stands for.
             self._plans |= {(old.origin, *key[1:]): plan for key, plan in self._plans.items()}

@@ -2,12 +2,13 @@
 
 import json
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from .... import codec, pointers
 from ....errors import shorten
+from ...state.leftovers import Leftover
 from ...state.shapes import Shape
 from .answers import Answer, Answers, Flag, Option, inside
 from .edits import Edit, Gap, Plan
@@ -37,6 +38,7 @@ class Notes:
 class Site:
     pointer: str
     answers: Answers
+    leftovers: Sequence[Leftover]
     notes: Notes
     earlier: Notes
     """What the pass before this one found out about the whole document."""
