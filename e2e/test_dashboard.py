@@ -193,8 +193,9 @@ def test_tabs_take_turns_without_a_conflict(page):
     with page.context.new_page() as other:
         other.goto(page.url)
         for turn, (writer, reader) in enumerate([(other, page), (page, other)] * 2):
-            write_note(writer, f"Turn {turn}")
-            expect(note(reader)).to_have_value(f"Turn {turn}")
+            note(writer).clear()
+            note(writer).press_sequentially(f"Typed in turn {turn}")
+            expect(note(reader)).to_have_value(f"Typed in turn {turn}")
         expect(note(other)).to_be_focused()
         plant(other, "too-old")
         expect(listed(page)).to_have_count(2)
@@ -305,6 +306,8 @@ def test_salvage_opens_the_sound_modules(page):
     expect(page.get_by_role("article").get_by_role("heading")).to_have_text(
         ["Hydrograph", "Notes", "Peaks"]
     )
+    expect(page.locator("#verdict")).to_have_text("written back")
+    assert '"wide"' in shown_text(page, "before")
 
 
 def test_a_phone_shows_the_outcome_of_a_tap_and_breaks_no_heading(page):

@@ -10,8 +10,9 @@ import { checkAll, follow, open, reviewCopies } from "./session.js";
 
 async function plantSample(sample) {
   const key = PREFIX + sample.kind;
-  const { before, signal } = await select(key, "Planting…");
-  if (before !== null) return say("It is planted already. Open it, or delete it to start afresh.");
+  const { signal } = await select(key, "Planting…");
+  if (key in localStorage)
+    return say("It is planted already. Open it, or delete it to start afresh.");
   await plant(sample, key);
   if (signal.aborted) await refresh();
   else await select(key, `Planted in localStorage as ${key}.`);

@@ -19,10 +19,10 @@ export async function open(key, opened) {
 /** Take what another tab has saved. An edit that crossed it is kept, and the notice offers it. */
 export async function follow() {
   const { draft } = visit;
-  const hasOnlyCopy = () => draft.failedSave && !draft.failedSave.copy?.persisted;
   if (draft?.status === "ready" && (await draft.isStale())) {
     const latest = await drafts.open(draft.key);
-    if (hasOnlyCopy()) return refresh();
+    // An edit that no storage had room for must stay on the page.
+    if (draft.failedSave && !draft.failedSave.copy?.persisted) return refresh();
     if (visit.draft === draft) await show(latest);
     return follow(); // It may have been saved again meanwhile.
   }
@@ -34,8 +34,12 @@ async function show(draft) {
   visit.draft = draft;
   if ("error" in draft) return recover(draft);
   const onPartsOpen = () => showModules(draft);
-  const stops = [showIssues(draft, { ...words, onOpen: goTo, onPartsOpen }), draft.watch(follow)];
-  visit.stop = () => stops.map((stop) => stop());
+  const closeNotice = showIssues(draft, { ...words, onOpen: goTo, onPartsOpen });
+  const unwatch = draft.watch(follow); // A refused save may be the first news of another tab's.
+  visit.stop = () => {
+    closeNotice();
+    unwatch();
+  };
   await showModules(draft);
   if (visit.draft !== draft) return;
   const [from, to] = [draft.fromVersion, currentVersion("session")];
@@ -96,5 +100,6 @@ function openedIn(outcomes) {
 
 /** Go on after a dialog, with the draft that it opened if there is one. */
 function goTo(draft) {
-  return draft ? open(draft.key, draft) : follow();
+  if (!draft) return follow();
+  return draft.key === visit.key ? show(draft) : open(draft.key, draft);
 }
