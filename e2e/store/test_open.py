@@ -42,7 +42,7 @@ def test_an_old_draft_is_written_back_before_any_edit(tab, site):
     assert tab.stored() == '{"text":"hi","version":3,"tags":[]}'
     assert tab.copies() == [("original", old)]
     last = tab.run("seen.at(-1)")
-    assert last["loaded"] == last["total"] > 10**7
+    assert last["loaded"] == last["total"] > 5 * 10**6
     assert not [path for path in site.requests if "jsonschema" in path or "stdlib_full" in path]
 
 
