@@ -120,3 +120,18 @@ def test_a_password_can_be_an_option(postgres):
     url = f"postgresql://{rest}&password={login.rpartition(':')[2]}&user=portside"
     with SqlStore(url, create=True) as store:
         assert store.count() == 0
+
+
+def test_a_time_that_python_cannot_hold_is_text_and_stops_nothing(postgres):
+    columns = "id date PRIMARY KEY, doc text, until timestamptz, closes time"
+    run_sql(postgres, f"CREATE TABLE documents ({columns})")
+    rows = [("2020-01-02", OLD, "infinity", "24:00"), ("infinity", OLD, "2020-01-02", "12:00")]
+    run_sql(postgres, "INSERT INTO documents VALUES (%s, %s, %s, %s)", rows)
+    select = "SELECT documents::text FROM documents ORDER BY id"
+    before = run_sql(postgres, select)
+    with SqlStore(postgres) as store:
+        documents = notes(store, hook=lambda change: change.fields.update(until=None))
+        assert sweep(documents, write=True).outcomes == {"ported": 2}
+        assert undo(documents).restored == 2
+        assert store.read("2020-01-02").fields == {"until": "infinity", "closes": "24:00:00"}
+    assert run_sql(postgres, select) == before

@@ -12,7 +12,7 @@ from .errors import needs_extra
 
 with needs_extra("postgres"):
     import psycopg
-    from psycopg.adapt import PyFormat, Transformer
+    from psycopg.adapt import Loader, PyFormat, Transformer
 
 _CONNECT_SECONDS = "10"
 _REAL = 700  # The type's id.
@@ -25,6 +25,20 @@ _TABLES = """
     SELECT tablename FROM pg_tables
     WHERE schemaname = ANY (coalesce(%s::name[], current_schemas(false))) ORDER BY 1
 """
+
+
+class _TimeOrText(Loader):
+    """Python has no value for such times as 'infinity' and 24:00, so those are read as text."""
+
+    def __init__(self, oid: int, context: Any = None) -> None:
+        usual: Any = psycopg.adapters.get_loader(oid, self.format)
+        self._load = usual(oid, context).load
+
+    def load(self, data: Any) -> Any:
+        try:
+            return self._load(data)
+        except psycopg.DataError:
+            return bytes(data).decode()
 
 
 class Postgres(Database):
@@ -113,7 +127,10 @@ class Postgres(Database):
         )
 
     def _open(self) -> Connection:
-        return psycopg.connect(self._url, autocommit=True, **self._options)
+        connection = psycopg.connect(self._url, autocommit=True, **self._options)
+        for name in "date", "time", "timetz", "timestamp", "timestamptz", "interval":
+            connection.adapters.register_loader(name, _TimeOrText)
+        return connection
 
     def _begin(self, connection: Connection, write: bool) -> None:
         # Under a stricter default, a lost race would be an error before we could compare the row.
