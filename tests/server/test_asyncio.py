@@ -145,3 +145,13 @@ def test_a_failed_recursive_or_cancelled_callback_does_not_advance_the_checkpoin
 
     asyncio.run(app())
     assert ended == ["cancelled", 0]
+
+
+def test_a_coroutine_that_the_callback_only_returns_runs_before_the_checkpoint():
+    mine = scope(MemoryStore())
+
+    async def forgets_to_await(previous):
+        return mine.collection("notes").put_async("a", 1)
+
+    assert asyncio.run(mine.migrate_async(1, forgets_to_await))
+    assert mine.collection("notes").get("a") == 1

@@ -31,7 +31,8 @@ def finished(returned: _Result | Awaitable[_Result]) -> _Result:
     if not inspect.isawaitable(returned):
         return returned
     if wait := getattr(_this_thread, "wait", None):
-        return wait(returned)  # type: ignore[no-any-return]
+        # An async function may return a coroutine that it forgot to await, which has to run too.
+        return finished(wait(returned))  # type: ignore[no-any-return]
     _abandon(returned)
     raise TypeError("an async callback, hook or policy needs the method that ends in _async")
 
