@@ -184,3 +184,22 @@ def test_a_write_uses_the_index_under_a_collation(mongo):
         store.delete(edit(store, "k49", name="y"))
     writes = mongo.system.profile.find({"op": {"$in": ["update", "remove"]}})
     assert [write["docsExamined"] for write in writes] == [1, 1]
+
+
+@pytest.mark.parametrize("made", [{"$date": "2020-01-02T00:00:00.000Z"}, {"$numberLong": "5"}])
+def test_a_value_that_reads_back_in_another_spelling_is_not_an_edit(mongo, made):
+    mongo.notes.insert_one({"_id": 1})
+    with open_store(address("MONGO"), table="notes", database=mongo.name) as store:
+        documents = Documents(store, one_step(lambda doc: {"made": made}))
+        assert sweep(documents, write=True).ok
+        assert undo(documents).restored == 1
+    assert mongo.notes.find_one() == {"_id": 1}
+
+
+def test_a_double_with_no_fraction_stays_a_double(mongo):
+    doubles = [1.0, -0.0, 2.0**53, 2.0**60, 1e20, 1e22]
+    mongo.notes.insert_one({"_id": 1, "kept": doubles, "old": doubles})
+    with open_store(address("MONGO"), table="notes", database=mongo.name) as store:
+        Documents(store, one_step(lambda doc: {"kept": doc["kept"], "new": doc["old"]})).open(1)
+    stored = mongo.notes.find_one()
+    assert repr(stored["kept"]) == repr(stored["new"]) == repr(doubles)

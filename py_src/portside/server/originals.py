@@ -141,7 +141,7 @@ class Originals:
 
     def _original(self, write: Write, stored: Record | None) -> tuple[Any, ...]:
         """The fields of an `Original`."""
-        record, text, fields = write
+        record, _, fields = write
         old: dict[str, Any] = {}
         new: dict[str, Any] = {}
         if fields is not None:
@@ -150,7 +150,7 @@ class Originals:
             new = {name: stored.fields[name] for name in new}
             written = digest(stored.text, exact=True)
         else:
-            written = digest(self._documents.text_of(text), self._documents.keeps_text)
+            written = digest(self._documents.text_after(write), self._documents.keeps_text)
         content = self._documents.content_of(record)
         return record.key, record.place, content, written, old, new, stored is not None
 

@@ -10,7 +10,7 @@ from typing import Any
 from .credentials import describe, split_url
 from .errors import ConflictError, RejectedError, StoreError, needs_extra
 from .objects import ObjectStore, SharedClient
-from .store import Content, Fields, Record, Unreadable
+from .store import Content, Fields, Record, Unreadable, Write
 
 with needs_extra("mongo"):
     import bson
@@ -145,6 +145,14 @@ class MongoStore(ObjectStore):
         except StoreError:
             if not self.exists():
                 raise
+
+    def text_after(self, write: Write) -> str | bytes | Unreadable:
+        # A BSON value that a porter made may be read back in another spelling.
+        if isinstance(write.text, str) and '"$' in write.text:
+            with suppress(RejectedError), self._records():  # The write itself reports a refusal.
+                item = self._item(_decode(write.record.token), write.text, write.fields)
+                return self._decode(_encode(item)).text
+        return super().text_after(write)
 
     def pack(self, value: Any) -> str:
         return base64.b64encode(bson.encode(value)).decode()

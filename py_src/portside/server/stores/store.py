@@ -145,6 +145,10 @@ class Store(ABC):
         assert not isinstance(content, dict)
         return content
 
+    def text_after(self, write: Write) -> str | bytes | Unreadable:
+        """The text that the record will have, for a store that keeps originals before it writes."""
+        return self.text_of(write.text)
+
     def pack(self, value: Any) -> str:
         """Text for a value that holds this store's keys and fields, which may not be JSON."""
         value = tagged.tag_numbers(value)
