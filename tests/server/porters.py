@@ -3,7 +3,6 @@
 import asyncio
 import hashlib
 import itertools
-import multiprocessing
 import os
 import re
 import signal
@@ -48,8 +47,6 @@ def make_trouble(kind):
     if kind == "native":  # Python handles no signal during this call.
         sum(itertools.repeat(0))
     if kind == "memory":  # The system kills a worker that takes too much, as this does.
-        while not multiprocessing.parent_process():
-            time.sleep(0.01)
         os.kill(os.getpid(), signal.SIGKILL)
 
 

@@ -5,12 +5,14 @@ import os
 import signal
 import subprocess
 import sys
+import types
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from portside.server import MemoryStore, sweep
+from portside.project import Project
+from portside.server import Documents, MemoryStore, SqlStore, sweep
 
-from tests.server.helpers import fill, notes, run_sql, sqlite_table, value
+from tests.server.helpers import fill, notes, sqlite_table, value
 
 OLD = '{"name": "x"}'
 
@@ -55,38 +57,58 @@ def test_the_apps_own_alarm_is_put_back():
     assert signal.getitimer(signal.ITIMER_REAL)[0] > 0  # That of the test's timeout.
 
 
+def command_for(project):
+    return [sys.executable, "-m", "portside", "--project", project, "sweep", "note"]
+
+
 @pytest.mark.parametrize(
-    ("trouble", "message"),
+    ("trouble", "workers", "message"),
     [
-        ("loop", "did not end"),
-        ("memory", "its worker died twice"),
-        pytest.param("native", "did not end", marks=pytest.mark.slow),
+        ("loop", "2", "did not end"),
+        ("memory", "1", "its worker died twice"),
+        ("memory", "2", "its worker died twice"),
+        pytest.param("native", "1", "did not end", marks=pytest.mark.slow),
     ],
 )
-def test_in_a_worker(cli, tmp_path, monkeypatch, trouble, message):
-    monkeypatch.setattr("portside.server.sweeping.workers.POOL_PAYS_AFTER_SECONDS", 0)
-    first = [(-1, json.dumps({"name": "x", "sleep": 0.1}))]  # It makes the workers start.
-    table = table_with(tmp_path, trouble)
-    run_sql(tmp_path / "app.db", "INSERT INTO notes VALUES (?, ?)", first)
-    status, out, _ = cli(*table, "--write", "--workers", 2, "--time-limit", 2, "--format", "json")
-    report = json.loads(out)
+def test_the_command_ports_nothing_in_its_own_process(project, tmp_path, trouble, workers, message):
+    options = "--write", "--workers", workers, "--time-limit", "2", "--format", "json"
+    command = [*command_for(project), *table_with(tmp_path, trouble), *options]
+    ran = subprocess.run(command, capture_output=True, timeout=100)
+    assert ran.returncode == 1
+    report = json.loads(ran.stdout)
     (failure,) = report["failures"]
-    assert (status, failure["key"], message in failure["message"]) == (1, 3, True)
-    assert (report["evidence"]["complete"], report["outcomes"]["ported"]) == (True, 60)
+    assert (failure["key"], message in failure["message"]) == (3, True)
+    assert (report["evidence"]["complete"], report["outcomes"]["ported"]) == (True, 59)
+
+
+def test_a_slow_pattern_in_a_worker_of_another_thread(project, tmp_path):
+    chains = Project(project).chains
+    with SqlStore(table_with(tmp_path, "pattern")[0], "notes") as store:
+        documents = Documents(store, chains["note"], parts=chains)
+        running = ThreadPoolExecutor().submit(sweep, documents, workers=2, time_limit=2)
+        assert running.result().outcomes == {"porter-failed": 1, "ported": 59}
+
+
+def test_a_hook_that_no_worker_can_import_runs_in_this_process(project, tmp_path, monkeypatch):
+    chains = Project(project).chains
+    module = types.ModuleType("typed_at_the_prompt")
+    exec("keys = []\ndef hook(change): keys.append(change.key)", vars(module))
+    monkeypatch.setitem(sys.modules, module.__name__, module)
+    with SqlStore(sqlite_table(tmp_path / "app.db", [(1, OLD)])[0], "notes") as store:
+        assert sweep(Documents(store, chains["note"], parts=chains, hook=module.hook), workers=2).ok
+    assert module.keys == [1]
 
 
 def test_one_interrupt_ends_a_sweep_whose_worker_hangs(project, tmp_path):
     bad = json.dumps({"name": "print", "trouble": "loop"})
     table = sqlite_table(tmp_path / "app.db", [(1, bad)])
-    command = [sys.executable, "-m", "portside", "--project", project, "sweep", "note", *table]
     with subprocess.Popen(
-        [*command, "--workers", "2", "--time-limit", "1000"],
+        [*command_for(project), *table, "--workers", "2", "--time-limit", "1000"],
         stderr=subprocess.PIPE,
         env={**os.environ, "PYTHONUNBUFFERED": "1"},
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
-        # The porter starts in the sweep's own process, and then again in a worker.
-        assert [process.stderr.readline() for _ in range(2)] == [b"from a porter\n"] * 2
+        assert process.stderr.readline() == b"from a porter\n"
         process.send_signal(signal.SIGINT)
         assert process.stderr.read() == b""  # It ends only when the worker is gone too.
     assert process.returncode == 130
@@ -94,7 +116,7 @@ def test_one_interrupt_ends_a_sweep_whose_worker_hangs(project, tmp_path):
 
 def test_a_key_that_the_console_cannot_show(project, tmp_path):
     table = sqlite_table(tmp_path / "app.db", [("笔记", "{"), ("z", "{")], "(id, doc)")
-    command = [sys.executable, "-m", "portside", "--project", project, "sweep", "note", *table]
+    command = [*command_for(project), *table]
     ran = subprocess.run(
         command, capture_output=True, env={**os.environ, "PYTHONIOENCODING": "cp1252"}
     )

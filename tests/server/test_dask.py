@@ -78,6 +78,24 @@ def test_a_record_that_hangs_or_kills_fails_by_name(cluster, cli, tmp_path, trou
     assert (status, "3: porter-failed" in out, "59 ported" in out) == (1, True, True)
 
 
+def test_processes_that_ended_while_idle_are_not_taken_for_crashes(cli, tmp_path):
+    import multiprocessing
+
+    from distributed import LocalCluster
+
+    rows = [(n, '{"name": "x", "sleep": 0.02}') for n in range(100)]
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "processes": False}
+    options["protocol"] = "tcp://"
+    before = set(multiprocessing.active_children())
+    with LocalCluster(n_workers=1, threads_per_worker=4, **options) as threads:
+        scheduler = "--scheduler", threads.scheduler_address
+        assert cli(*sqlite_table(tmp_path / "many.db", rows), *scheduler)[0] == 0
+        for process in set(multiprocessing.active_children()) - before:
+            process.kill()
+            process.join()
+        assert cli(*sqlite_table(tmp_path / "one.db", rows[:1]), *scheduler)[0] == 0
+
+
 def test_a_cluster_with_no_workers(cli, tmp_path, monkeypatch):
     from distributed import LocalCluster
 

@@ -129,9 +129,9 @@ def test_a_postgres_key_that_cannot_be_kept_is_refused_up_front(postgres):
         sweep(notes(store), write=True)
 
 
-def test_finding_nothing_is_not_success(store):
-    summary = sweep(notes(store), write=True)
-    assert (summary.ok, summary.evidence.complete) == (False, False)
+def test_finding_nothing_fails_only_in_a_folder(store):
+    summary, is_empty = sweep(notes(store), write=True), not isinstance(store, FolderStore)
+    assert (summary.ok, summary.evidence.complete) == (is_empty, is_empty)
 
 
 def test_a_folder_with_a_pattern(cli, tmp_path):
@@ -141,7 +141,7 @@ def test_a_folder_with_a_pattern(cli, tmp_path):
     for file in files:
         file.write_text(OLD)
     status, _, err = cli(folder, "--write")
-    assert (status, "no records" in err, "--pattern" in err) == (1, True, True)
+    assert (status, "no file" in err, "--pattern" in err) == (1, True, True)
     assert "1 to port" in cli(folder, "--pattern", "*.note")[1]
     assert cli(folder, "--pattern", "**/*.note", "--write", "--evidence", evidence)[0] == 0
     assert [file.read_text() == OLD for file in files] == [False, False, True]

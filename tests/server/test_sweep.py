@@ -185,8 +185,7 @@ def test_originals_in_a_newer_format_are_refused():
         undo(notes(store))
 
 
-def test_progress_counts_up_and_a_memory_store_stays_in_this_process(monkeypatch):
-    monkeypatch.setattr("portside.server.sweeping.workers.POOL_PAYS_AFTER_SECONDS", 0)
+def test_progress_counts_up_and_a_memory_store_stays_in_this_process():
     store, seen = MemoryStore({n: {"name": "x", "pid": 0} for n in range(100)}), []
     sweep(notes(store), write=True, workers=2, on_progress=lambda *at: seen.append(at))
     assert seen == [(25, 100), (50, 100), (75, 100), (100, 100)]

@@ -174,13 +174,13 @@ def test_policy_at_and_evidence_in_a_dry_run(cli, db, tmp_path):
     assert (evidence.lowest_versions["note"], evidence.passed_by["snapshots"]["note"]) == (2, 0)
 
 
-@pytest.mark.parametrize(("pays_after", "pooled"), [(0, True), (1000, False)])
-def test_processes_are_started_only_for_enough_work(cli, db, monkeypatch, pays_after, pooled):
+@pytest.mark.parametrize(("pays_after", "processes"), [(0, 2), (1000, 1)])
+def test_more_processes_start_only_for_enough_work(cli, db, monkeypatch, pays_after, processes):
     monkeypatch.setattr("portside.server.sweeping.workers.POOL_PAYS_AFTER_SECONDS", pays_after)
     table = sqlite_table(db, [(n, '{"name": "print", "pid": 0}') for n in range(200)])
     status, out, _ = cli(*table, "--write", "--workers", 2, "--format", "json")
     assert (status, json.loads(out)["outcomes"]) == (0, {"ported": 200})
-    assert bool({json.loads(doc)["pid"] for doc in docs(db)} - {os.getpid()}) is pooled
+    assert len({json.loads(doc)["pid"] for doc in docs(db)} - {os.getpid()}) == processes
     assert "200 restored" in cli(*table, "--undo")[1]
 
 

@@ -51,6 +51,26 @@ def test_restoring_nothing_is_a_failure_unless_the_run_was_undone_before(cli, tm
     assert (status, "nothing was restored" in err) == (1, True)
 
 
+def test_an_undo_that_stops_halfway_leaves_no_evidence(cli, project, tmp_path, monkeypatch):
+    table, replace_many = sqlite_table(tmp_path / "app.db", [(1, OLD)]), SqlStore.replace_many
+    cli(*table, "--write")
+
+    def interrupted(*arguments):
+        replace_many(*arguments)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(SqlStore, "replace_many", interrupted)
+    assert cli(*table, "--undo")[0] == 130
+    assert list((project / "sweeps").iterdir()) == []
+
+
+def test_evidence_is_withdrawn_under_another_name_for_the_store(cli, project, tmp_path):
+    cli(*sqlite_table(tmp_path / "app.db", [(1, OLD)]), "--write")
+    moved = (tmp_path / "app.db").rename(tmp_path / "moved.db")
+    assert cli(f"sqlite:///{moved}", "--table", "notes", "--undo")[0] == 0
+    assert list((project / "sweeps").iterdir()) == []
+
+
 def with_trigger(outside, sqlite, postgres):
     """Each update of a document sets it to the value of an expression."""
     if isinstance(outside, Path):

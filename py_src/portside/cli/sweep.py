@@ -2,10 +2,10 @@
 
 import argparse
 import json
-import os
 import pkgutil
 import sys
-from contextlib import redirect_stdout, suppress
+from contextlib import closing, redirect_stdout, suppress
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
@@ -16,6 +16,7 @@ from .port import pointer
 
 if TYPE_CHECKING:
     from ..server import Documents, Failure
+    from ..server.sweeping.processes import Processes
 
 
 def register(commands: Commands) -> None:
@@ -74,17 +75,25 @@ def seconds(text: str) -> float:
 
 def run(options: argparse.Namespace) -> int:
     from ..server import Documents, Policy, StoreError, forget, open_store
+    from ..server.sweeping.processes import Processes
+    from ..server.sweeping.workers import all_cores
 
     project = Project(options.project)
     output = _Output(sys.stdout, options.format == "json")
     about_the_store = "table", "key", "column", "database", "pattern"
     names = {name: getattr(options, name) for name in about_the_store}
     try:
-        # A porter's print() must not end up in the report.
-        with redirect_stdout(sys.stderr), open_store(options.store, **names) as store:
+        with (
+            redirect_stdout(sys.stderr),  # A porter's print() must not end up in the report.
+            open_store(options.store, **names) as store,
+            closing(Processes(options.workers or all_cores())) as pool,
+        ):
             chain = project.chain(options.domain)
             if options.hook or options.policy:
                 sys.path += [str(Path.cwd()), str(project.root)]  # They are the app's own code.
+            if options.undo is None and options.forget is None and not options.scheduler:
+                # The store has not connected yet, and the app's own code has not been imported.
+                pool.start(1, may_fork=True)
             hook, policy = _load(options.hook), _load(options.policy)
             policy = policy() if isinstance(policy, type) else policy
             if not isinstance(policy, Policy | None) or not (hook is None or callable(hook)):
@@ -96,24 +105,29 @@ def run(options: argparse.Namespace) -> int:
                 forget(documents, options.forget)
                 output.finish({"forgotten": options.forget}, ["The originals are deleted."])
                 return 0
-            action = _sweep if options.undo is None else _undo
-            return action(project, documents, options, output)
+            if options.undo is not None:
+                return _undo(project, documents, options, output)
+            return _sweep(project, documents, pool, options, output)
     except StoreError as error:
         raise ProjectError(str(error)) from None
 
 
 def _sweep(
-    project: Project, documents: "Documents", options: argparse.Namespace, output: "_Output"
+    project: Project,
+    documents: "Documents",
+    pool: "Processes",
+    options: argparse.Namespace,
+    output: "_Output",
 ) -> int:
     from tqdm import tqdm
 
     from ..server import sweep
     from ..server.sweeping.watch import TIME_LIMIT
-    from ..server.sweeping.workers import all_cores
 
     if options.evidence and (options.evidence.is_dir() or not options.evidence.parent.is_dir()):
         raise ProjectError(f"--evidence needs a file in a folder that exists: {options.evidence}")
-    with tqdm(unit=" records", disable=None, leave=False) as bar:
+    tqdm.monitor_interval = 0  # The bar is redrawn after each range, so it needs no thread.
+    with tqdm(unit=" records", disable=None, leave=False, miniters=1) as bar:
 
         def on_progress(done: int, total: int) -> None:
             bar.total = max(done, total)
@@ -126,7 +140,7 @@ def _sweep(
         summary = sweep(
             documents,
             write=options.write,
-            workers=options.workers or all_cores(),
+            workers=pool,
             scheduler=options.scheduler,
             time_limit=options.time_limit or TIME_LIMIT,
             on_failure=on_failure,
@@ -135,8 +149,6 @@ def _sweep(
     output.finish(summary.to_json(), list(summary.lines()))
     if summary.stopped:
         print(f"portside: the sweep did not finish: {summary.stopped}", file=sys.stderr)
-    if summary.stopped and not summary.evidence.records and os.path.isdir(options.store):
-        print("portside: --pattern chooses a folder's files (default: *.json)", file=sys.stderr)
     if options.evidence or options.write:
         path = options.evidence or _evidence_file(project, options.domain, summary.evidence.run_id)
         path.parent.mkdir(exist_ok=True)
@@ -152,23 +164,32 @@ def _undo(
     from ..server import undo
     from ..server.sweeping.runs import Runs
 
-    undone = undo(documents, options.undo or None, on_failure=output.failure)
+    runs, deleted = Runs(documents).ids(), []
+
+    @cache
+    def withdraw_evidence() -> None:
+        """This comes before the first write, because the undo may be interrupted after it."""
+        folder = _evidence_file(project, options.domain, "").parent
+        for path in folder.glob(f"{options.domain}-*.json"):
+            with suppress(ProjectError):  # Another file must not leave false evidence standing.
+                evidence = Evidence.read(path)
+                # Its run tells the store too, which may have had another address then.
+                is_ours = evidence.store == documents.store.name or evidence.run_id in runs
+                if is_ours and evidence.domain == options.domain:
+                    path.unlink()
+                    deleted.append(f"  deleted {path}")
+
+    run_id = options.undo or None
+    undone = undo(documents, run_id, on_failure=output.failure, before_write=withdraw_evidence)
     lines = [
         f"Run {undone.run_id}: {undone.restored} restored, {undone.failed} failed, "
         f"{undone.left} left as they are (edited, deleted or restored since)"
     ]
     if undone.restored:
         lines.append("Earlier evidence for this store no longer holds.")
-        pattern = f"{options.domain}-*.json"
-        for path in _evidence_file(project, options.domain, "").parent.glob(pattern):
-            with suppress(ProjectError):  # Another file must not leave false evidence standing.
-                evidence = Evidence.read(path)
-                if (evidence.domain, evidence.store) == (options.domain, documents.store.name):
-                    path.unlink()
-                    lines.append(f"  deleted {path}")
-    output.finish(vars(undone), lines)
+    output.finish(vars(undone), lines + deleted)
     if not undone.ok and not undone.failed:
-        kept = ", ".join(Runs(documents).ids())
+        kept = ", ".join(runs)
         print(f"portside: nothing was restored. Originals are kept of: {kept}", file=sys.stderr)
     return 0 if undone.ok else 1
 

@@ -31,7 +31,7 @@ class FolderStore(Store):
         if match is None:
             raise StoreError("a pattern is like *.ipynb, or like **/*.ipynb to enter subfolders")
         self._deep, self._names, self._suffix = match["deep"], match["names"], match["suffix"] or ""
-        self.path = Path(path).resolve()
+        self.path, self.pattern = Path(path).resolve(), pattern
         self.name = str(self.path) if pattern == PATTERN else f"{self.path}#{pattern}"
         self.target = "" if self._suffix == ".json" else f"*{self._suffix}"
         if create:

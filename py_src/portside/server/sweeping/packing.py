@@ -1,6 +1,7 @@
 """Send a task to another process."""
 
 import io
+import multiprocessing
 import pickle
 import pkgutil
 import sys
@@ -21,6 +22,8 @@ class Packed:
 
 def for_pool(task: Task) -> Packed | None:
     """None for what only this process has, such as a memory store or a lambda."""
+    if multiprocessing.current_process().daemon:  # Python lets it start no process.
+        return None
     data = io.BytesIO()
     try:
         _ChainsByName(data).dump(task)

@@ -7,7 +7,9 @@ import sys
 import threading
 import time
 from collections import Counter
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from ...errors import shorten
@@ -23,28 +25,45 @@ _IDLE_SECONDS = 30
 class Processes:
     """Threads may share this. Each call of `run` has a process to itself."""
 
-    def __init__(self) -> None:
-        self._idle: list[_Worker] = []
-        self._closed = threading.Event()
+    def __init__(self, most: int = 1) -> None:
+        self.most = most
+        self.idle: list[_Worker] = []
+        self._stopped = threading.Event()
+
+    def start(self, count: int, *, may_fork: bool = False) -> None:
+        """Forking is far quicker, but only safe before this process has opened any database.
+
+        A forked copy of an open SQLite connection would only believe that it holds its locks.
+        """
+        forks = may_fork and sys.platform == "linux" and threading.active_count() == 1
+        self.idle += [_Worker("fork" if forks else "spawn") for _ in range(count)]
+
+    @contextmanager
+    def submitting(self, packed: Packed) -> Iterator[Callable[[list[Any]], Future[Tally]]]:
+        """Leaving this context ends the ranges that are still running."""
+        threads = ThreadPoolExecutor(self.most)
+        try:
+            yield lambda places: threads.submit(self.run, packed, places)
+        finally:
+            self._stopped.set()
+            threads.shutdown()
+            self._stopped.clear()
 
     def run(self, packed: Packed, places: list[Any]) -> Tally:
         given_up: dict[int, str] = {}
         deaths: Counter[int] = Counter()
-        while not self._closed.is_set():
-            try:
-                worker = self._idle.pop()
-            except IndexError:
-                worker = _Worker()
-            reply = worker.ask((packed, places, given_up), self._closed)
+        while not self._stopped.is_set():
+            worker = self._take()
+            reply = worker.ask((packed, places, given_up), self._stopped)
             if reply is not None:
-                self._idle.append(worker)
+                self.idle.append(worker)
                 if isinstance(reply, str):
                     raise StoreError(f"a worker failed ({reply})")
                 return reply
             # The range runs again. Records that the worker had written then count as current.
             mark, milliseconds = worker.board
             deaths[mark] += 1
-            died = f"exit code {worker.exit_code}, perhaps for lack of memory"
+            died = f"exit code {worker.process.exitcode}, perhaps for lack of memory"
             if mark in given_up or deaths[mark] > 2:
                 raise StoreError(f"a worker failed ({died})")
             if mark and worker.hung:
@@ -53,33 +72,42 @@ class Processes:
                 given_up[mark] = f"its worker died twice while porting it ({died})"
         raise StoreError("the sweep was stopped")
 
-    def interrupt(self) -> None:
-        """Make every call of `run` end at once."""
-        self._closed.set()
+    def can_run(self, packed: Packed) -> bool:
+        """A worker cannot import a hook that was typed at a prompt, for example."""
+        try:
+            self.run(packed, [])
+        except StoreError:
+            return False
+        return True
 
     def close(self) -> None:
-        while self._idle:
-            self._idle.pop().kill()
+        while self.idle:
+            self.idle.pop().kill()
+
+    def _take(self) -> "_Worker":
+        with suppress(IndexError):
+            while not (worker := self.idle.pop()).process.is_alive():
+                worker.kill()  # It ended while it was idle, which is no record's fault.
+            return worker
+        return _Worker("spawn")
 
 
 class _Worker:
-    def __init__(self) -> None:
-        # A forked copy of an open SQLite connection would only believe that it holds its locks.
-        context = multiprocessing.get_context("spawn")
+    def __init__(self, start_method: str) -> None:
+        context: Any = multiprocessing.get_context(start_method)
         self._pipe, theirs = context.Pipe()
-        self.board: Any = context.RawArray("q", 2)
+        self.board = context.RawArray("q", 2)
         self.hung = False
-        self.exit_code: int | None = None
-        self._process = context.Process(target=_serve, args=(theirs, self.board), daemon=True)
+        self.process = context.Process(target=_serve, args=(theirs, self.board), daemon=True)
         with theirs:
-            self._process.start()
+            self.process.start()
 
-    def ask(self, request: Any, closed: threading.Event) -> Tally | str | None:
+    def ask(self, request: Any, stopped: threading.Event) -> Tally | str | None:
         """The tally, or what the worker raised. None says that the process is gone."""
         seen, since = 0, time.monotonic()
         with suppress(EOFError, OSError):
             self._pipe.send(request)
-            while not self.hung and not closed.is_set():
+            while not self.hung and not stopped.is_set():
                 if self._pipe.poll(0.1):
                     return self._pipe.recv()  # type: ignore[no-any-return]
                 mark, milliseconds = self.board
@@ -91,9 +119,8 @@ class _Worker:
         return None
 
     def kill(self) -> None:
-        self._process.kill()
-        self._process.join()
-        self.exit_code = self._process.exitcode
+        self.process.kill()
+        self.process.join()
         self._pipe.close()
 
 

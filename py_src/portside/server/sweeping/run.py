@@ -10,14 +10,16 @@ from typing import Any
 from ...errors import ChainError
 from ..documents import Documents
 from ..stores.errors import StoreError
+from ..stores.folder import FolderStore
 from .census import Census
 from .findings import Failure, part_domains
+from .processes import Processes
 from .runs import Runs, new_run_id
 from .summary import Summary
 from .tally import Tally
 from .task import Task
 from .watch import TIME_LIMIT
-from .workers import run_locally, run_on_dask
+from .workers import run_here, run_on_dask, run_on_pool
 
 _SMALLEST_RANGE, _LARGEST_RANGE = 25, 1000
 _RANGES_FOR_EACH_WORKER = 16
@@ -27,13 +29,17 @@ def sweep(
     documents: Documents,
     *,
     write: bool = False,
-    workers: int = 1,
+    workers: int | Processes = 1,
     scheduler: str | None = None,
     time_limit: float = TIME_LIMIT,
     on_failure: Callable[[Failure], object] = lambda _: None,
     on_progress: Callable[[int, int], object] = lambda done, total: None,
 ) -> Summary:
-    """Port every record and its parts. Unless `write`, nothing in the store changes."""
+    """Port every record and its parts. Unless `write`, nothing in the store changes.
+
+    With the default of one worker, the porters run in this process.
+    """
+    pool = workers if isinstance(workers, Processes) else Processes(workers)
     documents = _with_parts(documents)
     store, runs = documents.store, Runs(documents)
     total = store.count()
@@ -42,15 +48,16 @@ def sweep(
     tally, census = Tally(), Census(store)
 
     def visit(places: Iterator[Any], count: int) -> None:
-        alone = workers == 1 and not scheduler
-        share = count if alone else count // workers // _RANGES_FOR_EACH_WORKER
+        alone = pool.most == 1 and not scheduler
+        share = count if alone else count // pool.most // _RANGES_FOR_EACH_WORKER
         size = min(max(share, _SMALLEST_RANGE), _LARGEST_RANGE)
         ranges = iter(lambda: list(islice(places, size)), [])
-        tallies = (
-            run_on_dask(task, ranges, scheduler)
-            if scheduler
-            else run_locally(task, ranges, count // size + 1, workers)
-        )
+        if scheduler:
+            tallies = run_on_dask(task, ranges, scheduler)
+        elif workers == 1:
+            tallies = run_here(task, ranges)
+        else:
+            tallies = run_on_pool(task, ranges, count // size + 1, pool)
         with closing(tallies):  # type: ignore[type-var]
             for counted in tallies:
                 tally.add(counted)
@@ -62,7 +69,7 @@ def sweep(
                     return
 
     undoable = False
-    with closing(task), closing(census):
+    with closing(task), closing(census), closing(pool):
         try:
             visit(store.places(), total)
             if not tally.stopped and (missed := census.find_missed()):
@@ -76,7 +83,8 @@ def sweep(
     if not tally.records:
         if tally.stopped:
             raise StoreError(tally.stopped)
-        tally.stopped = "it found no records, so it may have been given the wrong place"
+        if isinstance(store, FolderStore):  # Unlike an empty table, it may hold records unseen.
+            tally.stopped = f"no file matches {store.pattern}: choose others with --pattern"
     try:
         if (undoable := write and runs.has_originals(run_id)) and not tally.stopped:
             runs.mark(run_id, "finished")

@@ -29,20 +29,11 @@ class Task:
         self.documents, self.run_id, self.time_limit = documents, run_id, time_limit
 
     def __call__(
-        self,
-        places: Sequence[Any],
-        *,
-        patience: float | None = None,
-        board: Any = None,
-        given_up: Mapping[int, str] | None = None,
+        self, places: Sequence[Any], *, board: Any = None, given_up: Mapping[int, str] | None = None
     ) -> Tally:
-        """Once a record takes longer than `patience`, it and the rest are put off for the workers.
-
-        `given_up` has the marks of the records that a worker did not survive, with the reasons.
-        """
-        hands_over = patience is not None and patience < self.time_limit
-        watch = Watch(patience if patience is not None and hands_over else self.time_limit, board)
-        work = _Range(self.documents, self.run_id, watch, hands_over, given_up or {})
+        """`given_up` has the marks of the records that killed a worker, with the reasons."""
+        watch = Watch(self.time_limit, board)
+        work = _Range(self.documents, self.run_id, watch, given_up or {})
         try:
             with watch.ticking(), on_loop(self._live_runner):
                 work.port(places, ATTEMPTS)
@@ -73,7 +64,6 @@ class _Range:
     documents: Documents
     run_id: str | None
     watch: Watch
-    hands_over: bool
     given_up: Mapping[int, str]
     tally: Tally = field(default_factory=Tally)
     cut_short: bool = False
@@ -94,7 +84,7 @@ class _Range:
             mark = mark_of(self.documents.store, record.place)
             if ported := self._port_in_time(record, mark):
                 yield _Pending(*ported, mark)
-            elif not self.tally.put_off:
+            else:
                 self.tally.seen.append(mark)
 
     def _port_in_time(self, record: Record, mark: int) -> tuple[Write, Finding] | None:
@@ -110,11 +100,7 @@ class _Range:
                 finally:
                     self.watch.stop()
             except Overdue:
-                if self.hands_over:
-                    self.tally.put_off.append(record.place)
-                else:
-                    finding = findings.of_unported(self.documents, record)
-                    self._fail(record, finding, too_slow(seconds))
+                self._fail(record, findings.of_unported(self.documents, record), too_slow(seconds))
         self.cut_short = True
         return None
 

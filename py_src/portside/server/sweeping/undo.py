@@ -32,12 +32,33 @@ def undo(
     run_id: str | None = None,
     *,
     on_failure: Callable[[Failure], object] = lambda _: None,
+    before_write: Callable[[], object] = lambda: None,
 ) -> Undone:
     """Undo a run, by default the latest. Doing it again changes nothing more."""
-    runs = Runs(documents)
+    store, runs = documents.store, Runs(documents)
     undone = Undone(runs.find(run_id))
+
+    def restore(originals: list[Original], attempts: int) -> None:
+        found = (pair for pair in _with_records(store, originals) if _is_as_written(store, *pair))
+        undone.left += len(originals)
+        again = []
+        for batch in batches(found, lambda pair: pair[1]):
+            undone.left -= len(batch)
+            before_write()
+            results = store.replace_many([_putting_back(*pair) for pair in batch])
+            for (original, _), result in zip(batch, results, strict=True):
+                if isinstance(result, Record):
+                    undone.restored += 1
+                elif isinstance(result, ConflictError) and attempts > 1:
+                    again.append(original)
+                else:
+                    undone.failed += 1
+                    on_failure(findings.failure(original.key, result))
+        if again:
+            restore(again, attempts - 1)
+
     for originals in runs.batches(undone.run_id):
-        _restore(documents.store, originals, undone, on_failure, ATTEMPTS)
+        restore(originals, ATTEMPTS)
     if undone.restored:
         runs.mark(undone.run_id, "finished")  # The next sweep must not continue it.
         runs.mark(undone.run_id, "undone")
@@ -49,31 +70,6 @@ def forget(documents: Documents, run_id: str) -> None:
     """Delete a run's originals for good."""
     runs = Runs(documents)
     runs.forget(runs.find(run_id))
-
-
-def _restore(
-    store: Store,
-    originals: list[Original],
-    undone: Undone,
-    on_failure: Callable[[Failure], object],
-    attempts: int,
-) -> None:
-    found = (pair for pair in _with_records(store, originals) if _is_as_written(store, *pair))
-    undone.left += len(originals)
-    again = []
-    for batch in batches(found, lambda pair: pair[1]):
-        undone.left -= len(batch)
-        results = store.replace_many([_putting_back(*pair) for pair in batch])
-        for (original, _), result in zip(batch, results, strict=True):
-            if isinstance(result, Record):
-                undone.restored += 1
-            elif isinstance(result, ConflictError) and attempts > 1:
-                again.append(original)
-            else:
-                undone.failed += 1
-                on_failure(findings.failure(original.key, result))
-    if again:
-        _restore(store, again, undone, on_failure, attempts - 1)
 
 
 def _with_records(store: Store, originals: list[Original]) -> Iterator[tuple[Original, Record]]:
