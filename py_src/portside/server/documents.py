@@ -1,7 +1,6 @@
 """Port on read: load a document, port it, keep its original, and write it back."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -116,12 +115,8 @@ class Documents:
 
     def discard(self, key: Any) -> None:
         """Delete a record, if it is still there, and its copies."""
-        while record := self.store.read(key):
-            key = record.key
-            with suppress(ConflictError):
-                self.store.delete(record)
-                break
-        self.originals.discard(key)
+        record = self.store.discard(key)
+        self.originals.discard(record.key if record else key)
 
     open_async = asynchronous(open)
     create_async = asynchronous(create)

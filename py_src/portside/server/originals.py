@@ -91,10 +91,7 @@ class Originals:
 
     def delete(self, keys: Sequence[str]) -> None:
         for key in keys:
-            while record := self.store.read(key):
-                with suppress(ConflictError):
-                    self.store.delete(record)
-                    break
+            self.store.discard(key)
 
     def copies(self, key: Any) -> list[Copy]:
         """Newest first."""

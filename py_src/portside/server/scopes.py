@@ -149,9 +149,7 @@ class Collection:
                 return
 
     def delete(self, id: str) -> None:
-        while record := self._store.read(self._key(id)):
-            with suppress(ConflictError):
-                return self._store.delete(record)
+        self._store.discard(self._key(id))
 
     def items(self) -> list[tuple[str, Any]]:
         """In order of id."""

@@ -3,7 +3,7 @@
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self, TypeVar
 
@@ -96,6 +96,14 @@ class Store(ABC):
     @abstractmethod
     def ensure(self) -> None:
         """Create the table, collection or folder unless it exists."""
+
+    def discard(self, key: Any) -> Record | None:
+        """Delete a record whatever it holds. Gives it, if it was there."""
+        while record := self.read(key):
+            with suppress(ConflictError):
+                self.delete(record)
+                break
+        return record
 
     def count(self) -> int:
         return sum(1 for _ in self.places())
