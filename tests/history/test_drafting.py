@@ -512,6 +512,20 @@ def test_a_lossy_draft_documents_and_reports_its_losses(old, new, options, befor
     assert draft.step.port.__doc__
 
 
+def test_a_gap_suggests_the_new_place_that_has_the_fields_name():
+    new = closed(color=STRING, at=closed(x=NUMBER, y=NUMBER))
+    assert "--rename /x=/at/x" in Draft(closed(x=NUMBER, y=NUMBER), new).code
+
+
+@pytest.mark.parametrize("taken", [3, {"x": 9}])
+def test_a_move_does_not_go_into_what_an_open_object_holds(taken):
+    old, new = opened(x=NUMBER, y=NUMBER), opened(at=opened(x=NUMBER, y=NUMBER))
+    draft = Draft(old, new, "--rename /y=/at/y --rename /x=/at/x")
+    assert draft.port({"x": 1, "y": 2}) == ({"at": {"x": 1, "y": 2}}, [])
+    with pytest.raises(PortingRefusedError, match="field-taken"):
+        draft.port({"x": 1, "at": taken})
+
+
 def test_a_default_is_not_advised_where_it_would_replace_every_value():
     assert "--default" not in Draft(closed(a=listed(STRING)), closed(a=mapped(STRING))).code
 

@@ -155,6 +155,8 @@ def card(title, **more):
             [{"a": {"2": {"2025-02-02": []}}}],
             [{"a": {"1": 1}}],
         ),
+        ([{"a": {"src/a.ts": "", "README.md": ""}}], [{"a": {"b.ts": ""}}], [{"a": {"b": 1}}]),
+        ([{"a": {"box:abc": card("x"), "box:def": card("y")}}], [{"a": {"box:g": card("")}}], []),
         ([{"from": {"x": 1, "y": 1}, "to": {"x": 2, "y": 2}}], [], [{"from": {"x": 1, "y": 1}}]),
         ([{"line1": "", "line2": "", "city": ""}], [], [{"line1": "", "line2": ""}]),
         ([[{"a": 1}], {"a": 1}], [[], {"a": 2}], [1]),
@@ -214,6 +216,15 @@ def test_bump_fills_the_gaps_of_a_step_between_samples(v0):
     assert v0.ids() == {"porter-unwritten"}
     v0.ok("bump view --rename /name=/title --drop /note")
     assert chain_of(v0).port({"name": "c", "note": ""}).document == {"title": "c", "version": 1}
+    assert v0.ids() == set()
+
+
+def test_bump_fills_the_gaps_of_several_steps_from_the_oldest_on(v0):
+    infer(v0, [{"name": "a"}, {"version": 1, "title": "a"}, {"version": 2, "heading": "a"}])
+    assert "from version 0" in v0.run("bump view --rename /title=/heading").err
+    assert "v1/port.py" in v0.ok("bump view --rename /name=/title")
+    v0.ok("bump view --rename /title=/heading")
+    assert chain_of(v0).port({"name": "c"}).document == {"heading": "c", "version": 2}
     assert v0.ids() == set()
 
 

@@ -10,6 +10,7 @@ from typing import Any
 from ... import codec
 from ...errors import InvalidValueError, PortingError
 from ...project import Project, ProjectError
+from ...project.contract import find_gaps
 from ..state.comparison import Comparison, compare
 from ..state.exports import drift, exported_schemas
 from ..state.files import Scaffold, read_files, write_bytes, write_json
@@ -91,10 +92,12 @@ def _bump(
         assert new.chain is not None
         if old and old.live:
             freeze(new.path(f"v{old.current}"), old.live, old.folder and old.live_path)
-        version, history = new.current - 1, new.chain
+        version, history = _first_unfinished(new, old.current if old else new.floor), new.chain
         shipped, file = new.chain.schema_of(version), new.path(f"v{version}/{LIVE}")
         advice.append(
             f"This is the step from version {version}. For a further one, use --base HEAD."
+            if version == new.current - 1
+            else f"This is the step from version {version}. Bump again for v{version + 1}/port.py."
         )
     step = NewStep(project, new, version, shipped, wishes, history)
     advice += step.write(file)
@@ -105,6 +108,13 @@ def _bump(
             "If it leaves the stamp out, later bumps need no edit there."
         )
     return advice
+
+
+def _first_unfinished(state: DomainState, start: int) -> int:
+    """`new --infer` may leave gaps in several steps. Without any, this is the last step."""
+    versions = range(start, state.current)
+    ports = ((version, state.path(f"v{version}/port.py")) for version in versions)
+    return next((v for v, port in ports if port.is_file() and find_gaps(port)), versions[-1])
 
 
 def _bring_back_steps(old: DomainState, new: DomainState) -> None:

@@ -69,6 +69,9 @@ def _is_map(objects: list[dict[str, Any]], *, is_root: bool) -> bool:
     look_like_ids = sum(not _FIELD_NAME.fullmatch(key) for key in keys) >= 0.8 * len(keys)
     if look_like_ids or len(kinds) != 1:
         return look_like_ids
+    are_paths = any("/" in key for key in keys) and all("/" in key or "." in key for key in keys)
+    if not is_root and (are_paths or (kinds == {dict} and all(":" in key for key in keys))):
+        return True  # The keys are names of files, or ids that start with a type.
     # Keys such as user names look like fields, so the values have to show it.
     shared = keys.intersection(*objects)
     if kinds != {dict}:

@@ -63,7 +63,7 @@ def start_step(
 
 
 class NewStep:
-    """The step from `version`, which is the domain's last one or is about to be."""
+    """The step from `version`, which has not shipped. It need not be there yet."""
 
     def __init__(
         self,
@@ -81,7 +81,8 @@ class NewStep:
         self._folder = state.path(f"v{version}")
         self._port = self._folder / "port.py"
         self._stamp: Stamp = state.chain.stamp
-        self._live = state.live
+        self._is_last = version + 1 >= state.current
+        self._live = state.live if self._is_last else state.chain.schema_of(version + 1)
         self.is_final = False
         """True once the step is written, if it needs nothing more from its author."""
 
@@ -108,7 +109,7 @@ class NewStep:
         """Let the live schema hold the new stamp. True if the author has changed nothing in it."""
         prints = (fingerprints.of_schema(s.draft7) for s in (self._shipped, self._live))
         is_same = len(set(prints)) == 1
-        if isinstance(self._stamp, Field):
+        if isinstance(self._stamp, Field) and self._is_last:
             source = StampAdmitter(self._live, self._stamp, self._version + 1).source
             if not values.same(source, self._live.source):
                 root = self._project.import_root / self._project.package.partition(".")[0]
@@ -130,7 +131,8 @@ class NewStep:
         planned = plan_by_asking(planner, options, ask) if ask else planner.plan(options)
         for option in given:
             if option not in planned.used:
-                raise ProjectError(f"{option} {_MISFITS[option.flag]}")
+                step = f"the step from version {self._version}"
+                raise ProjectError(f"{option} does not apply to {step}: {_MISFITS[option.flag]}")
         if is_same_schema and not planned.plan.branches:
             remedy = "Change it and bump again, or write here what stored documents need."
             return _only(Gap("The schema has not changed.", remedy)), []
@@ -162,8 +164,13 @@ class NewStep:
         assert chain is not None
         write_fixtures(chain, version, self._folder / "fixtures", dict(self._wishes.samples))
         if gaps := find_gaps(self._port):
+            # The variants of a union may each have the same gap, which one answer fills.
+            lines = {text: line for line, text in sorted(gaps.items(), reverse=True)}
             return [
-                *(f"v{version}/port.py:{n} has a gap{text}" for n, text in sorted(gaps.items())),
+                *(
+                    f"v{version}/port.py:{lines[t]} has a gap{t}"
+                    for t in sorted(lines, key=lines.__getitem__)
+                ),
                 f"If you write the code yourself, then run `portside record {state.id}`.",
             ]
         # The golden files of a porter that was written by hand may have been too.
@@ -174,7 +181,7 @@ class NewStep:
         findings = [*recording.findings, *step_findings(chain, version, self._folder)]
         if findings or is_kept:
             return [finding.describe(self._project.root) for finding in findings]
-        self.is_final = True
+        self.is_final = self._is_last
         step = chain.step(version)
         if step.is_unchanged:
             return ["Stored documents stay valid, so the step only renews their stamp."]
@@ -182,11 +189,10 @@ class NewStep:
 
 
 _MISFITS = {
-    "--rename": "does not apply: OLD must be a field or an enum value of the shipped schema, "
+    "--rename": "OLD must be a field or an enum value of the shipped schema, "
     "and NEW a place in the live one that is not already in use",
-    "--default": "does not apply: the live schema must allow that value there, "
-    "and stored documents must need one",
-    "--drop": "does not apply: the shipped schema has no such field",
+    "--default": "the live schema must allow that value there, and stored documents must need one",
+    "--drop": "the shipped schema has no such field",
 }
 
 

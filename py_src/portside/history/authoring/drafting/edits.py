@@ -23,6 +23,16 @@ class Edit:
 
 
 @dataclass
+class Refuse(Edit):
+    """For a value that is in the way of a move."""
+
+    may_be_taken = True
+
+    def lines(self, place: Place) -> Lines:
+        return [f'raise PortingRefusedError("field-taken", {{"path": {place.pointer}}})']
+
+
+@dataclass
 class Move(Edit):
     source: Tokens
     target: Tokens
@@ -47,9 +57,8 @@ class Move(Edit):
         taken = f"{place.child(*self.source[:-1]).value}.pop({literal(self.source[-1])})"
         lines = [f"{parent}[{literal(name)}] = {taken}"]
         if self.may_be_taken:
-            details = f'{{"path": {place.child(*self.target).pointer}}}'
-            refusal = f'raise PortingRefusedError("field-taken", {details})'
-            lines = only_if([f"{literal(name)} in {parent}"], [refusal]) + lines
+            refusal = Refuse().lines(place.child(*self.target))
+            lines = only_if([f"{literal(name)} in {parent}"], refusal) + lines
         return only_if(tests, lines)
 
 

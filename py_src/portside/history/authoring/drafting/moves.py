@@ -11,7 +11,7 @@ from ...state.pairing import EMPTY_OBJECT, with_field
 from ...state.shapes import Shape, read_shape
 from ...state.variants import Variant
 from .answers import Answer, Tokens, after_move
-from .edits import Assign, Edit, ForField, Move
+from .edits import Assign, Edit, ForField, Move, Refuse
 from .site import Site
 
 _ABSENT_FIELD = read_shape({"not": {}})
@@ -136,6 +136,10 @@ def _move(answer: Answer, old: Variant, new: Variant, edits: list[Edit]) -> Vari
     source, target = answer.path, answer.target
     shape, doubts = _any_of(_fields_at(old, source)), list(_doubts(old, source))
     is_always = not any(map(any, doubts))
+    if target[1:] and old.is_silent_on(target[0]):
+        # What an open object holds under the name of the new parent is something else.
+        edits.append(ForField(target[0], Refuse(), True))
+        old = without_field(old, target[:1])
     # A parent that the new schema requires is made even if there is nothing to move into it.
     needs_parent = target[1:] and target[0] in new.required - old.required
     if needs_parent and not is_always and source[0] != target[0]:

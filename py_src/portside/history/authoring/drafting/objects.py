@@ -104,7 +104,6 @@ def _removed(site: Site, old: Variant, new: Variant, name: str, tag: Tag | None)
         if not (is_filled and is_always)
     ]
     if heirs:
-        heirs.sort(key=lambda pointer: pointer.rpartition("/")[0] != site.pointer)
         yield ForField(name, ask_what_became_of(child, heirs), None if is_always else True)
     elif new.allows(name):
         yield from (Inside(name, child.plan(shape, s), is_always) for s in new.shapes_for(name))
@@ -114,12 +113,16 @@ def _removed(site: Site, old: Variant, new: Variant, name: str, tag: Tag | None)
 
 def ask_what_became_of(site: Site, heirs: list[str]) -> Gap:
     rename, drop = Option("--rename", f"{site.pointer}="), Option("--drop", site.pointer)
+    parent, _, name = site.pointer.rpartition("/")
+    heirs = [heir for heir in heirs if heir.count(f"/{EVERY}") == site.pointer.count(f"/{EVERY}")]
+    namesakes = [heir for heir in heirs if heir.endswith(f"/{name}")]
+    beside = [heir for heir in heirs if heir.rpartition("/")[0] == parent]
     suggestions = [
         (f"Is it now {shorten(heir, 200)}?", replace(rename, text=rename.text + heir))
-        for heir in heirs[:MOST_SUGGESTIONS]
-        if heir.count(f"/{EVERY}") == site.pointer.count(f"/{EVERY}")
+        for heir in [*dict.fromkeys(namesakes + beside + heirs)][:MOST_SUGGESTIONS]
     ]
-    example = typed(suggestions[0][1]) if len(suggestions) == 1 else typed(rename, "/NEW")
+    is_likely = len(namesakes or beside or heirs) == 1
+    example = typed(suggestions[0][1]) if is_likely else typed(rename, f"{parent}/NEW")
     return Gap(
         f"{site} is no longer in the schema, and may have been renamed.",
         f"Bump again with {example} or {typed(drop)}, or write the code here.",
@@ -135,7 +138,10 @@ def _declared(site: Site, old: Variant, new: Variant, name: str) -> Iterator[Edi
     if is_added and not is_missing and (value := child.default(wanted)) is not ABSENT:
         fill = _default(child, value)
     if is_added and not (is_missing and len(wanted.members or ()) == 1):
-        site.notes.added[child.pointer] = child.default(wanted) is not ABSENT
+        # A field of this object may have moved into the new one.
+        inner = [n for variant in wanted.variants for n in variant.fields if has_field(old, n)]
+        for heir in [child, *(child.child(n) for n in inner if not has_field(new, n))]:
+            site.notes.added[heir.pointer] = child.default(wanted) is not ABSENT
     if isinstance(fill, Gap) and _can_be_built(child, wanted):
         if is_added:  # What a removed field may have become is then one of the fields inside.
             del site.notes.added[child.pointer]
