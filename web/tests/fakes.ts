@@ -31,9 +31,8 @@ export function newProfile() {
   vi.useRealTimers();
   vi.stubGlobal("localStorage", new FakeStorage());
   vi.stubGlobal("indexedDB", new IDBFactory());
-  vi.stubGlobal("BroadcastChannel", fakeChannels());
   vi.stubGlobal("addEventListener", () => {});
-  vi.stubGlobal("navigator", { locks: fakeLocks() });
+  closeTabs();
 }
 
 /** Messages stay in one profile, and arrive before the test goes on. */
@@ -69,6 +68,12 @@ function fakeLocks() {
     },
     query: async () => ({ held: [...lastHolders.keys()].map((name) => ({ name })) }),
   };
+}
+
+/** From now on, the tabs that were open until now hold no lock and answer no message. */
+export function closeTabs() {
+  vi.stubGlobal("BroadcastChannel", fakeChannels());
+  vi.stubGlobal("navigator", { locks: fakeLocks() });
 }
 
 export function jumpClock(days) {
@@ -132,6 +137,8 @@ export function ownStorage(more = {}) {
 }
 
 export const json = JSON.stringify;
+export const noteOf = (text) => json({ text, version: 2 });
+export const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 export const outcome = (saving) =>
   saving.then(
     () => "saved",

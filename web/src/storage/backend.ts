@@ -71,6 +71,8 @@ export interface Journal {
   replay(key: string, custodian: Custodian): Promise<void>;
   /** Whether another tab left a save that can be read only while the stored text stays as it is. */
   leansOnStored(key: string): boolean;
+  /** Wait until this tab sees all earlier writes, and make sure that later ones see ours. */
+  catchUp(): Promise<unknown>;
   /** Whether no text is stored under the key. */
   lacks(key: string): boolean;
   keys(): string[];
@@ -87,6 +89,8 @@ export interface Backend {
   shelves: Place[];
   /** Where small notes about a draft go, which every open reads. */
   notes: Place;
+  /** This is set while a note that a draft has conflict copies has had no room. */
+  hint?: { isSet(): boolean; set(value: boolean): Promise<unknown> };
   /** Where copies and notes may still be from before, although no new ones go there. */
   former?: { shelves: Place[]; notes: Place };
   /** Where deletions are marked, which a closing tab must be able to read without waiting. */

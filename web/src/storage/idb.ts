@@ -8,7 +8,9 @@ interface Step {
   work(found: never, store: IDBObjectStore): unknown;
 }
 
+/** How long to wait for another tab to let go of a table, and for our own work to end. */
 const PATIENCE_SECONDS = 5;
+const STALL_SECONDS = 60;
 
 /** The steps that were asked for in this task, by table and mode, which share one transaction. */
 const batches = new Map<string, { steps: Step[]; results: Promise<unknown[]> }>();
@@ -60,13 +62,14 @@ function run(transaction: IDBTransaction, table: Table, steps: Step[]): Promise<
     const store = transaction.objectStore(table);
     const results: unknown[] = [];
     let [seconds, seen] = [0, progress[table]];
+    let hasGivenUp = false;
     // Time is counted in ticks, so that time in which this page was frozen does not count.
     timer = setInterval(() => {
       seconds = seen === progress[table] ? seconds + 1 : 0;
       seen = progress[table];
-      if (seconds === PATIENCE_SECONDS) {
-        reject(new DOMException("IndexedDB is busy", "TimeoutError"));
-      }
+      if (seconds < (results.length ? STALL_SECONDS : PATIENCE_SECONDS)) return;
+      hasGivenUp = true;
+      reject(new DOMException("IndexedDB is busy", "TimeoutError"));
     }, 1000);
     transaction.oncomplete = () => resolve(results);
     transaction.onabort = () => {
@@ -83,8 +86,7 @@ function run(transaction: IDBTransaction, table: Table, steps: Step[]): Promise<
       }
       const request = step.read(store);
       request.onsuccess = () => {
-        clearInterval(timer);
-        if (seconds >= PATIENCE_SECONDS) return; // The caller has been told that nothing was done.
+        if (hasGivenUp) return; // The caller has been told that nothing was done.
         progress[table] = (progress[table] ?? 0) + 1;
         try {
           results.push(step.work(request.result as never, store));

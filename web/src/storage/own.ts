@@ -1,7 +1,7 @@
 // The app's own storage. It may encrypt or be remote, so a draft's copies and notes stay inside it.
 import type { DraftStorage } from "../types.js";
 import type { Place } from "./backend.js";
-import { inTurn } from "./turns.js";
+import { inTurn, untilSwapped } from "./turns.js";
 import { RESERVED } from "./web.js";
 
 const INDEX = `${RESERVED}index`;
@@ -23,55 +23,56 @@ export function ownStorage(own: DraftStorage): DraftStorage {
   };
 }
 
+type Swap = (key: string, expected: string | null, next: string | null) => Promise<boolean>;
+
 /** Our own keys in the app's storage. */
-export function ownPlace(storage: DraftStorage): Place {
+export function ownPlace(storage: DraftStorage, swap: Swap): Place {
   // A storage for a single text may ignore the key, and our notes would then replace the draft.
   const ignoresKeys = async () => (await storage.getItem(NEVER_WRITTEN)) !== null;
+  /** Whether the storage's `keys` has ours too. If not, they are listed under `INDEX`. */
+  let listsOurKeys: boolean | undefined;
 
   async function getItem(name: string): Promise<string | null> {
     const text = await storage.getItem(name);
     return text === null || (await ignoresKeys()) ? null : text;
   }
 
-  return {
-    getItem,
-    async setItem(name, text) {
-      if (await ignoresKeys()) throw new TypeError("The storage gives one text for every key");
-      await storage.setItem(name, text);
-    },
-    removeItem: async (name) => (await getItem(name)) !== null && storage.removeItem(name),
-    keys: () => storage.keys?.() ?? [],
-  };
-}
-
-/** For a storage that cannot list its keys: the same place, with a list of what was put there. */
-export function indexed(
-  place: Place,
-  swap: (key: string, expected: string | null, next: string | null) => Promise<boolean>,
-): Place {
   const namesIn = (index: string | null): string[] => JSON.parse(index ?? "[]");
 
-  function list(name: string, isPresent: boolean): Promise<void> {
-    return inTurn(INDEX, async () => {
-      for (let isDone = false; !isDone; ) {
-        const index = await place.getItem(INDEX);
-        const names = namesIn(index).filter((other) => other !== name);
-        if (isPresent) names.push(name);
-        isDone = await swap(INDEX, index, names.length ? JSON.stringify(names) : null);
-      }
-    });
+  function updateIndex(name: string, isPresent: boolean): Promise<void> {
+    return inTurn(storage.name ?? "", INDEX, () =>
+      untilSwapped(async () => {
+        const index = await getItem(INDEX);
+        const names = new Set(namesIn(index));
+        if (names.has(name) === isPresent) return true;
+        names[isPresent ? "add" : "delete"](name);
+        return swap(INDEX, index, names.size ? JSON.stringify([...names]) : null);
+      }),
+    );
   }
 
   return {
-    getItem: place.getItem,
+    getItem,
     async setItem(name, text) {
-      await place.setItem(name, text);
-      await list(name, true);
+      const refusal = new TypeError("The storage gives one text for every key");
+      if (await ignoresKeys()) throw refusal;
+      await storage.setItem(name, text);
+      // While it was empty, such a storage looked like any other.
+      if (await ignoresKeys()) {
+        await storage.removeItem(name);
+        throw refusal;
+      }
+      listsOurKeys ??= !!(await storage.keys?.())?.includes(name);
+      if (!listsOurKeys) await updateIndex(name, true);
     },
     async removeItem(name) {
-      await place.removeItem(name);
-      await list(name, false);
+      if ((await getItem(name)) === null) return;
+      await storage.removeItem(name);
+      if (!listsOurKeys) await updateIndex(name, false);
     },
-    keys: async () => namesIn(await place.getItem(INDEX)),
+    async keys() {
+      const listed = (await storage.keys?.()) ?? [];
+      return [...new Set([...listed, ...namesIn(await getItem(INDEX))])];
+    },
   };
 }

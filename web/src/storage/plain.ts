@@ -3,7 +3,7 @@ import type { DraftStorage } from "../types.js";
 import type { Backend } from "./backend.js";
 import { type Codec, encoded } from "./encoding.js";
 import { idbStorage } from "./idb.js";
-import { indexed, ownPlace, ownStorage } from "./own.js";
+import { ownPlace, ownStorage } from "./own.js";
 import { idbShelf, wasShelfUsed } from "./shelf.js";
 import { openChannel, RESERVED, webPlace, webStorage } from "./web.js";
 
@@ -36,6 +36,8 @@ export function plainBackend(choice: Choice, codec: Codec): Backend {
 
   /** Encryption gives another result each time, so the texts are compared once they are decoded. */
   async function swapTexts(key: string, expected: string | null, next: string | null) {
+    // An app's `swap` may well say no when it is asked to remove what is not there.
+    if (expected === null && next === null) return (await raw.getItem(key)) === null;
     const found = codec.changesText ? await raw.getItem(key) : expected;
     if (codec.decode(found) !== expected) return false;
     return swap(key, found, next === null ? null : codec.encode(next));
@@ -49,10 +51,10 @@ export function plainBackend(choice: Choice, codec: Codec): Backend {
     if (!isTheApps || choice.keepCopiesInBrowser) {
       return { ...inBrowser, mayHoldCopies: wasShelfUsed };
     }
-    const inside = ownPlace(raw);
+    const inside = encoded(ownPlace(raw, swap), codec);
     return {
-      shelves: [encoded(raw.keys ? inside : indexed(inside, swap), codec)],
-      notes: encoded(inside, codec),
+      shelves: [inside],
+      notes: inside,
       former: inBrowser,
       mayHoldCopies: () => true,
     };

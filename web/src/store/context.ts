@@ -50,7 +50,7 @@ export function createContext(bundle: Bundle, backend: Backend, options: StoreOp
     backend,
     owns,
     deletions,
-    copies: createCopies(backend, deletions, owns),
+    copies: createCopies(backend, deletions, keys && owns),
     notices: createNotices(backend),
     started: new Map(),
   };

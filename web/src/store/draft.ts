@@ -9,7 +9,6 @@ import type { Copy, Issue, MissingDraft, ReadyDraft, Store, Writable } from "../
 import type { Context } from "./context.js";
 import { union } from "./kept/notices.js";
 import { createParts, type Snapshot } from "./parts.js";
-import { revive } from "./revive.js";
 import { toCopies } from "./shown.js";
 import type { Slot } from "./slot.js";
 
@@ -56,6 +55,7 @@ function makeWritable<D extends Opened>(context: Context, slot: Slot, fields: D,
     } catch (cause) {
       const error = asSaveError(cause);
       context.emit("save", context.domain, { status: error.reason }, elapsed());
+      if (text && error.reason === "part-unavailable") await slot.keepRefused(text, error);
       const kept = slot.rejectedCopy();
       const [copy] = await toCopies(context, kept ? [kept] : []).catch(() => []);
       // Once the part has opened, nothing else would stop these defaults from replacing it.
@@ -107,11 +107,10 @@ export function readyDraft(
   opened: Opened,
   slot: Slot,
   { text, layers, fromVersion, issues }: Current,
-  persisted: boolean,
+  { document, persisted }: { document: unknown; persisted: boolean },
 ): ReadyDraft {
   const { domain, at, replacer } = context;
   const serializer = createSerializer(domain, { ...layers, text, at, replacer });
-  const document = revive(context, layers.document);
   let snapshot: Snapshot = { text };
 
   function addIssues(more: Issue[]): void {

@@ -5,7 +5,7 @@ import type { Context } from "./context.js";
 import { finishDeletions } from "./erase.js";
 import { draftKeyOf, separateKey } from "./keys.js";
 import { settledText } from "./settle.js";
-import { orNoText } from "./unreadable.js";
+import { textOrNothing } from "./unreadable.js";
 
 /** Guessing would treat the app's other data as drafts, and `clear` would delete it. */
 export function requireKeys({ keys, backend }: Context): void {
@@ -36,11 +36,11 @@ async function withSeparateKeys({ copies }: Context, key: string): Promise<strin
 
 /** Null stands for an absent key, and undefined for one that holds no text. */
 export function readAll(context: Context, keys: string[]) {
-  const { journal, storage } = context.backend;
-  const journalled = new Set(journal?.keys());
+  const { backend } = context;
+  const journalled = new Set(backend.journal?.keys());
   return Promise.all(
     keys.map((key) =>
-      orNoText(() => (journalled.has(key) ? settledText(context, key) : storage.getItem(key))),
+      journalled.has(key) ? settledText(context, key) : textOrNothing(backend, key),
     ),
   );
 }

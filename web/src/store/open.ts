@@ -1,11 +1,12 @@
 // From a key to a draft.
 import { failure } from "../errors.js";
 import { startTimer } from "../porting/events.js";
-import type { Draft, Store } from "../types.js";
+import type { Draft, Failure, Store } from "../types.js";
 import type { Context } from "./context.js";
 import { missingDraft, readyDraft } from "./draft.js";
 import { finishDeletions } from "./erase.js";
 import { union } from "./kept/notices.js";
+import { revive } from "./revive.js";
 import { rolledBack } from "./rollback.js";
 import { settledText } from "./settle.js";
 import { conflictCopies } from "./shown.js";
@@ -68,8 +69,10 @@ async function tryToOpen(
   }
   const tookTime = ported.status !== "ready" || ported.text !== stored;
   if (tookTime && !isLastTry && (await backend.storage.getItem(key)) !== stored) return;
-  if (ported.status !== "ready")
-    return signIn.isOver() ? undefined : { ...opened, ...ported, text };
+  const fail = (failed: Failure) => (signIn.isOver() ? undefined : { ...opened, ...failed, text });
+  if (ported.status !== "ready") return fail(ported);
+  const revived = revive(context, domain, ported.layers.document);
+  if ("error" in revived) return fail(revived);
 
   const slot = createSlot(context, signIn, stored, source);
   let persisted = stored !== null;
@@ -85,5 +88,5 @@ async function tryToOpen(
   // After a rollback, the unseen issues are those of an upgrade that this release does not show.
   const issues = union(source === stored ? await notices.read(key) : [], ported.issues);
   if (signIn.isOver()) return;
-  return readyDraft(context, opened, slot, { ...ported, issues }, persisted);
+  return readyDraft(context, opened, slot, { ...ported, issues }, { ...revived, persisted });
 }

@@ -8,7 +8,7 @@ import { createSerializer } from "../porting/serialize.js";
 import type { Failure, Issue, Part, ReadyDraft, ReadyPart } from "../types.js";
 import type { Context } from "./context.js";
 import { revive } from "./revive.js";
-import { asCurrent } from "./rollback.js";
+import { rolledBackPart } from "./rollback.js";
 import type { Slot } from "./slot.js";
 
 type History = Pick<ReadyPart<unknown>, "fromVersion" | "issues" | "persisted">;
@@ -58,6 +58,8 @@ export function createParts(context: Context, slot: Slot, parent: Parent) {
     layers: Layers,
     history?: History,
   ): Part<unknown> {
+    const revived = revive(context, domain, layers.document);
+    if ("error" in revived) return revived;
     const serializer = createSerializer(domain, {
       stored: layers.stored,
       text: layers.quoted,
@@ -65,7 +67,7 @@ export function createParts(context: Context, slot: Slot, parent: Parent) {
     });
     return {
       status: "ready",
-      document: revive(context, layers.document),
+      ...revived,
       ...(history ?? { fromVersion: domain.current, issues: [], persisted: true }),
       serialize: (data) => parent.accountFor(serializer(data), pointer),
     };
@@ -107,7 +109,11 @@ export function createParts(context: Context, slot: Slot, parent: Parent) {
     for (const { domain, pointer, resolve } of batch) {
       const outcome = outcomeOf(pointer);
       const isFailure = outcome && outcome.status !== "ready";
-      resolve(isFailure ? outcome : (answer(snapshot, domain, pointer) as Part<unknown>));
+      const part = isFailure ? outcome : (answer(snapshot, domain, pointer) as Part<unknown>);
+      // The reviver may fail on a part that has just been ported.
+      if (!isFailure && "error" in part)
+        slot.protect(textOf(valueAt(snapshot, pointer)), "failed-part");
+      resolve(part);
     }
   }
 
@@ -152,7 +158,8 @@ export function createParts(context: Context, slot: Slot, parent: Parent) {
     const tokens = split(pointer);
     const holder = get(parent.document, tokens.slice(0, -1)) as Holder;
     if (JSON.stringify(get(parent.document, tokens), replacer) !== JSON.stringify(old)) return;
-    Reflect.set(holder, tokens.at(-1) as string, revive(context, structuredClone(ported)));
+    const revived = revive(context, context.domain, structuredClone(ported));
+    if ("document" in revived) Reflect.set(holder, tokens.at(-1) as string, revived.document);
   }
 
   async function flush(): Promise<void> {
@@ -182,10 +189,29 @@ export function createParts(context: Context, slot: Slot, parent: Parent) {
         if (isFirst) queue = queue.then(flush);
       });
     }
-    const restamped = part.status === "too-new" && (await asCurrent(context, domain, text, ""));
-    if (!restamped) return slot.shelve().then(() => part);
+    const earlier = part.status === "too-new" && (await beforeRollback(snapshot, domain, pointer));
+    if (!earlier) return slot.shelve().then(() => part);
     release();
-    return ready(domain, pointer, inspectEmbedded(domain, restamped));
+    return earlier;
+  }
+
+  /** A too-new part as this release can open it, if that loses none of its work. */
+  async function beforeRollback(snapshot: Snapshot, domain: Domain, pointer: string) {
+    const partOf = (text: string) =>
+      textOf(valueAt(text === snapshot.text ? snapshot : { text }, pointer));
+    const text = await rolledBackPart(context, slot.key, snapshot.text, domain, partOf);
+    const ported = text ? await context.port({ domain, text, at: "" }) : undefined;
+    if (ported?.status !== "ready") return;
+    // The app's next save then stores a part that this release can read without the original.
+    const old = valueAt(snapshot, pointer);
+    showInDocument(pointer, old, typeof old === "string" ? ported.text : ported.layers.root);
+    const { fromVersion, issues, layers } = ported;
+    return ready(
+      domain,
+      pointer,
+      { ...layers, quoted: ported.text },
+      { fromVersion, issues, persisted: true },
+    );
   }
 
   return {

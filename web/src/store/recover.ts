@@ -70,7 +70,7 @@ async function place(
   if (copy.kind === "conflict") await discardCopy(context, copy);
 }
 
-function isDeleted({ deletions }: Context, { id = "", key }: Source): boolean {
+function isDeleted({ deletions }: Context, { id = "" }: Source): boolean {
   const label = toLabel(id);
-  return !!label && deletions.hasEnded(key, label.signIn);
+  return !!label && deletions.isCopyDeleted(label);
 }

@@ -8,12 +8,10 @@ import type { Kept } from "./kept/shelves.js";
 
 export function createRejections(copies: Copies, signIn: SignIn) {
   let latest: Kept | undefined;
-  /** False if an equal copy from another draft stands in for it, which must then stay. */
-  let isOwn = false;
 
   /** Call this when a later save has the edits of the rejected one. */
   async function forget(): Promise<void> {
-    const spare = isOwn && latest;
+    const spare = !latest?.losses.length && latest;
     latest = undefined;
     if (spare) await succeeds(() => copies.remove(signIn.key, ({ name }) => name === spare.name));
   }
@@ -24,11 +22,18 @@ export function createRejections(copies: Copies, signIn: SignIn) {
 
     async keep(text: string, savedAt: number, error: SaveError, entry?: Entry): Promise<void> {
       const reason = error.reason === "conflict" ? "conflict" : "failed-save";
-      const copy = await copies.keepConflict(signIn, text, reason, { entry, savedAt });
-      if (copy?.name !== latest?.name) {
-        await forget();
-        isOwn = copy?.savedAt === savedAt;
+      let copy = await copies.keepConflict(signIn, text, reason, {
+        entry,
+        savedAt,
+        isProvisional: true,
+      });
+      if (copy?.name === latest?.name) {
+        latest = copy;
+        return;
       }
+      // Another draft has had the same edit refused. From now on, neither may delete the one copy.
+      if (copy && copy.savedAt !== savedAt) copy = await copies.keepConflict(signIn, text, reason);
+      await forget();
       latest = copy;
     },
   };

@@ -30,7 +30,8 @@ async function readNotes({ backend }: Context): Promise<Note[]> {
 /** Call before each write. The app may have emptied the storage since the last one. */
 export async function leaveRollbackNotes(context: Context): Promise<void> {
   const ours = context.domains.filter(({ unchangedFrom, current }) => unchangedFrom < current);
-  if (!ours.length) return;
+  // Asking the app's own storage on every save could cost a request, so there it is done once.
+  if (!ours.length || context.started.has(NOTES)) return;
   const notes = await readNotes(context);
   const missing = ours
     .filter(
@@ -43,13 +44,16 @@ export async function leaveRollbackNotes(context: Context): Promise<void> {
       unchangedFrom,
       additions,
     }));
-  if (!missing.length) return;
+  if (!missing.length) {
+    if (context.backend.isTheApps) context.started.set(NOTES, Promise.resolve());
+    return;
+  }
   const kept = [...notes.slice(-MOST_NOTES), ...missing];
   await succeeds(() => context.backend.notes.setItem(NOTES, JSON.stringify(kept)));
 }
 
 /** A too-new text with this release's stamp, if the steps since left it as it was. */
-export async function asCurrent(
+async function asCurrent(
   context: Context,
   domain: Domain,
   text: string,
@@ -66,18 +70,44 @@ export async function asCurrent(
   }
 }
 
-/** The text to open in place of a too-new one, if there is one that holds all of its work. */
-export async function rolledBack(context: Context, key: string, text: string) {
-  const { domain, at, copies } = context;
-  let originals: Awaited<ReturnType<typeof copies.list>> | undefined;
-  // Each original was upgraded, with no edit, to the text before it. None is visited twice.
-  for (let newer: string | null | undefined = text; newer; ) {
-    if (inspect(domain, newer, at).state !== "too-new") return newer;
-    const restamped = await asCurrent(context, domain, newer, at);
-    if (restamped) return restamped;
-    originals ??= context.backend.mayHoldCopies() ? await copies.list(key).catch(() => []) : [];
-    const print: string = fingerprint(newer);
+/** The text, and then each kept original that upgrades alone turned into the one before. */
+async function* uneditedTexts({ backend, copies }: Context, key: string, text: string) {
+  yield text;
+  const originals = backend.mayHoldCopies() ? await copies.list(key).catch(() => []) : [];
+  for (let print = fingerprint(text); ; ) {
     const index = originals.findIndex(({ result }) => result === print);
-    newer = index < 0 ? undefined : await originals.splice(index, 1)[0]?.read();
+    const earlier = index >= 0 && (await originals.splice(index, 1)[0]?.read());
+    if (!earlier) return;
+    yield earlier;
+    print = fingerprint(earlier);
   }
+}
+
+/** The text to open in place of a too-new draft, if there is one that holds all of its work. */
+export async function rolledBack(context: Context, key: string, text: string) {
+  for await (const candidate of uneditedTexts(context, key, text)) {
+    const usable = await ifUsable(context, context.domain, candidate, context.at);
+    if (usable) return usable;
+  }
+}
+
+/** The same for a too-new part. `partOf` finds the part's text in a text of the draft. */
+export async function rolledBackPart(
+  context: Context,
+  key: string,
+  text: string,
+  domain: Domain,
+  partOf: (text: string) => string | undefined,
+) {
+  for await (const candidate of uneditedTexts(context, key, text)) {
+    const part = partOf(candidate);
+    const usable = part && (await ifUsable(context, domain, part, ""));
+    if (usable) return usable;
+  }
+}
+
+async function ifUsable(context: Context, domain: Domain, text: string, at: string) {
+  return inspect(domain, text, at).state === "too-new"
+    ? asCurrent(context, domain, text, at)
+    : text;
 }

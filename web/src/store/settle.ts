@@ -8,7 +8,7 @@ import type { SignIn } from "./kept/deletions.js";
 
 /** The text that is there after this tab's writes, and after the saves that other tabs left. */
 export function settledText(context: Context, key: string): Promise<string | null> {
-  return inTurn(key, async () => {
+  return inTurn(context.backend.scope, key, async () => {
     await finishLeftSaves(context, key);
     return context.backend.storage.getItem(key);
   });

@@ -40,6 +40,7 @@ export function createSlot(
   const { backend, copies, notices } = context;
   const { key } = signIn;
   const prepare = backend.writer(key);
+  const inOrder = <T>(task: () => Promise<T>) => inTurn(backend.scope, key, task);
   let stored = opened;
   /** The stored text can be rebuilt from this one, because only write-backs have changed it. */
   let original = source;
@@ -53,6 +54,7 @@ export function createSlot(
 
   // Only localStorage can say at once whether the text is gone, as a closing tab needs to know.
   const isAbsent = () => stored === null || wasRemovedElsewhere || !!backend.journal?.lacks(key);
+  const isRolledBack = () => opened !== null && source !== opened && stored === opened;
   const isOver = () => signIn.isOver(isAbsent);
 
   /** Says whether the losses are safe. `shelves` limits how far it looks for room. */
@@ -64,16 +66,20 @@ export function createSlot(
     return isKept;
   }
 
+  async function commit(write: Write, text: string | null): Promise<boolean> {
+    if (text !== null && !backend.journal) await leaveRollbackNotes(context);
+    return write.commit(stored, () => !isOver());
+  }
+
   /** Put the app's own text in the draft's place, or with null remove the draft. */
   async function overwrite(text: string | null, write: Write, owed: Loss[]): Promise<void> {
     if (backend.journal?.leansOnStored(key)) await finishLeftSaves(context, key);
     if (text !== null && !(await keep(losses.unkept(owed))) && !isOver()) {
       throw new SaveError("quota", `Not saved: the earlier text of ${key} could not be kept first`);
     }
-    const wrote = await write.commit(stored, () => !isOver());
-    if (!wrote) throw isOver() ? signedOut(key) : conflict(key);
+    if (!(await commit(write, text))) throw isOver() ? signedOut(key) : conflict(key);
     // The notice of a newer release's upgrade does not hold for the original that has replaced it.
-    if (text === null || (source !== opened && stored === opened)) await notices.remove(key);
+    if (text === null || isRolledBack()) await notices.remove(key);
     stored = text;
     original = text;
     losses.forget(owed);
@@ -108,7 +114,8 @@ export function createSlot(
   }
 
   function ask(text: string | null, save?: Save, merged?: Write): Write {
-    if (text !== null) leaveRollbackNotes(context);
+    // Another tab may finish a save from the journal, so its notes cannot wait for its turn.
+    if (text !== null && backend.journal) leaveRollbackNotes(context);
     lastAsked = prepare(text, save, merged);
     return lastAsked;
   }
@@ -116,7 +123,7 @@ export function createSlot(
   /** For a write that loses no edit if it fails, and so needs no journal entry or conflict copy. */
   function replace(text: string | null): Promise<void> {
     const [write, owed] = [ask(text), losses.all()];
-    return inTurn(key, () => overwrite(text, write, owed)).catch((cause) => {
+    return inOrder(() => overwrite(text, write, owed)).catch((cause) => {
       write.abandon();
       throw asSaveError(cause);
     });
@@ -129,6 +136,7 @@ export function createSlot(
 
   announce();
   return {
+    key,
     protect: losses.protect,
     note,
     replace,
@@ -136,7 +144,7 @@ export function createSlot(
     rejectedCopy: rejections.latest,
 
     isStale: () =>
-      inTurn(key, async () => {
+      inOrder(async () => {
         await finishLeftSaves(context, key);
         return (await backend.storage.getItem(key)) !== stored;
       }),
@@ -155,29 +163,34 @@ export function createSlot(
       };
       const fields = { text, savedAt, owed, write: ask(text, journalled, merged?.write) };
       if (merged) return Object.assign(merged, fields).done;
-      const save: Waiting = { ...fields, done: inTurn(key, () => land(save)) };
+      const save: Waiting = { ...fields, done: inOrder(() => land(save)) };
       waiting.push(save);
       return save.done;
     },
 
+    /** Keep the text of a save that was refused before it came here, as a rejected one is kept. */
+    keepRefused: (text: string, error: SaveError) =>
+      inOrder(async () => isOver() || rejections.keep(text, Date.now(), error)),
+
     /** Keep a text as a conflict copy, without trying to save it. */
     setAside: (text: string) =>
-      inTurn(key, async () =>
-        isOver() ? undefined : copies.keepConflict(signIn, text, "conflict"),
-      ),
+      inOrder(async () => (isOver() ? undefined : copies.keepConflict(signIn, text, "conflict"))),
 
     /** Keep the stored text now, while there is time. */
-    shelve: () => inTurn(key, () => keep(losses.unkept(), 1)).catch(() => false),
+    shelve: () => inOrder(() => keep(losses.unkept(), 1)).catch(() => false),
 
     acknowledge(issues: Issue[]): void {
       unnoted = [];
-      inTurn(key, async () => isOver() || notices.remove(key, issues));
+      inOrder(async () => isOver() || notices.remove(key, issues));
     },
 
     /** Store the result of an upgrade. Call `protect` first for whatever it may have dropped. */
     writeBack(text: string): Promise<WriteBack> {
       const write = ask(text);
-      return inTurn(key, async (): Promise<WriteBack> => {
+      return inOrder(async (): Promise<WriteBack> => {
+        if (isRolledBack()) return "written"; // The newer release's text stays until the user saves.
+        // The text has the edits of a save that was rejected, so it is no mere upgrade.
+        if (rejections.latest()) return "not-written";
         const all = losses.all();
         const isKept = await copies.keepUpgraded(signIn, original as string, text, summary(all));
         if (isKept) markKept(all);
@@ -185,7 +198,7 @@ export function createSlot(
         // The notice goes first, because after the write nothing else says what was lost.
         if (losses.unkept().length || !(await notices.add(key, unnoted))) return "not-written";
         // Another tab that ported the same text has written the same result.
-        const wrote = await write.commit(stored, () => !isOver());
+        const wrote = await commit(write, text);
         if (!wrote && (isOver() || (await backend.storage.getItem(key)) !== text)) {
           await notices.remove(key, unnoted);
           return "changed";

@@ -1,11 +1,11 @@
-import type { Eventually } from "../types.js";
+import type { Backend } from "../storage/backend.js";
 
-/** Gives undefined where the app's own storage holds something other than a text, such as a Blob. */
-export async function orNoText(read: () => Eventually<string | null>) {
+/** Gives undefined where the app's own storage cannot give a text, such as for a Blob. */
+export async function textOrNothing({ storage, isTheApps }: Backend, key: string) {
   try {
-    return await read();
+    return await storage.getItem(key);
   } catch (error) {
-    if (error instanceof TypeError) return undefined;
+    if (isTheApps) return undefined;
     throw error;
   }
 }

@@ -5,6 +5,7 @@ import { idbShelf, wasShelfUsed } from "../shelf.js";
 import { thisTab } from "../tabs.js";
 import { webPlace, webStorage } from "../web.js";
 import * as journal from "./journal.js";
+import { exclusively, hint } from "./mutex.js";
 import { replay } from "./replay.js";
 import { createWriter } from "./writer.js";
 
@@ -17,6 +18,7 @@ export function localBackend(codec: Codec): Backend {
     shelves: [encoded(idbShelf(), codec), notes],
     notes,
     marks,
+    hint,
     mayHoldCopies: wasShelfUsed,
     writer: (key) => createWriter(key, codec),
     subscribe(listener) {
@@ -29,6 +31,7 @@ export function localBackend(codec: Codec): Backend {
       replay: (key, custodian) => replay(key, codec, custodian),
       leansOnStored: (key) =>
         journal.addresses(key).some(({ hasSpans, tab }) => hasSpans && tab !== thisTab),
+      catchUp: () => exclusively(() => true),
       lacks: (key) => marks.getItem(key) === null,
       keys: () => journal.addresses().map(({ key }) => key),
       forget(matches) {

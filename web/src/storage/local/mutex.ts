@@ -22,16 +22,22 @@ type Work = (applied: string[]) => boolean;
 const countOf = (revision: string) => Number(revision.split(":")[0]) || 0;
 
 /** Every revision has one width, so that raising it needs no room in a full storage. */
-function revisionAfter(...revisions: string[]): string {
-  const count = `${Math.max(...revisions.map(countOf)) + 1}`.padStart(12, "0");
-  return `${count}:${Math.random().toFixed(8)}`;
+function revisionAfter(seen: string, recorded: string, hint: boolean): string {
+  const count = `${Math.max(countOf(seen), countOf(recorded)) + 1}`.padStart(12, "0");
+  return `${count}:${Number(hint)}${Math.random().toFixed(8).slice(1)}`;
 }
+
+/** One digit of the revision, which can be set even when the storage has no room left at all. */
+export const hint = {
+  isSet: () => !!attempt(() => localStorage.getItem(REVISION)?.includes(":1")),
+  set: (value: boolean) => exclusively(() => true, value),
+};
 
 export function hasRevision(): boolean {
   return !!attempt(() => localStorage.getItem(REVISION));
 }
 
-export async function exclusively(work: Work): Promise<boolean> {
+export async function exclusively(work: Work, newHint?: boolean): Promise<boolean> {
   let outcome: (() => boolean) | undefined;
   let stuck = { at: "", since: 0, tries: 0 };
 
@@ -59,7 +65,7 @@ export async function exclusively(work: Work): Promise<boolean> {
       };
       return;
     }
-    const next = revisionAfter(seen, revision);
+    const next = revisionAfter(seen, revision, newHint ?? hint.isSet());
     const raised = attempt(() => [localStorage.setItem(REVISION, next)]);
     const record = { revision: raised ? next : seen, applied: applied.slice(-REMEMBERED_SAVES) };
     store.put(record, REVISION);

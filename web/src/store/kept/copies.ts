@@ -26,15 +26,21 @@ interface Origin {
   entry?: Entry;
   savedAt?: number;
   tab?: string;
+  /** Whether a later save of the same opened draft will delete it. */
+  isProvisional?: boolean;
 }
 
 export type Copies = ReturnType<typeof createCopies>;
 
+/** Without `matches`, the store's keys are those that it has been asked about. */
 export function createCopies(
   backend: Backend,
   deletions: Deletions,
-  owns: (key: string) => boolean,
+  matches?: (key: string) => boolean,
 ) {
+  const asked = new Set<string>();
+  // Another store's copies may need another `decode`, so only this store's are ever moved.
+  const owns = (key: string) => matches?.(key) ?? asked.has(key);
   const { scope, shelves, storage } = backend;
   const flags = createFlags(backend);
   let timer: ReturnType<typeof setTimeout> | undefined;
@@ -62,7 +68,7 @@ export function createCopies(
   /** Move a copy to the first shelf. One that is only in this page may go to any. */
   async function improve(copy: Kept): Promise<boolean> {
     const text = await copy.read();
-    const isOver = () => deletions.isDeleted(copy.key, copy.signIn);
+    const isOver = () => deletions.isCopyDeleted(copy);
     const count = copy.persisted ? 1 : shelves.length;
     if (text === null || !(await shelve(toName(copy), text, count, isOver))) return false;
     if (isConflict(copy)) await flags.raise(copy.key);
@@ -73,9 +79,9 @@ export function createCopies(
   /** Says which drafts are stored. It looks only if some of the copies could expire at all. */
   async function draftsOf(copies: Kept[]): Promise<(key: string) => boolean> {
     const atRisk = expired(copies, () => false, Date.now()).length ? copies : [];
-    const asked = new Set(atRisk.flatMap((copy) => [copy.key, separateKey(copy)]));
-    const stored = new Set(asked.size ? await storage.keys?.() : []);
-    for (const key of storage.keys ? [] : asked) {
+    const wanted = new Set(atRisk.flatMap((copy) => [copy.key, separateKey(copy)]));
+    const stored = new Set(wanted.size ? await storage.keys?.() : []);
+    for (const key of storage.keys ? [] : wanted) {
       if ((await storage.getItem(key)) !== null) stored.add(key);
     }
     return (key) => stored.has(key);
@@ -83,15 +89,17 @@ export function createCopies(
 
   /** Delete what may go, move the rest to the best shelf, and give it, the newest first. */
   async function tidy(key?: string, mayMove = true): Promise<{ copies: Kept[]; error: unknown }> {
+    if (key !== undefined) asked.add(key);
     const { copies: found, error } = await survey(backend, key);
     const staying = new Set(found);
     const drop = (copies: Kept[]) => copies.filter((copy) => staying.delete(copy));
     const going = [
-      ...drop(found.filter((copy) => deletions.isDeleted(copy.key, copy.signIn))),
+      ...drop(found.filter((copy) => deletions.isCopyDeleted(copy))),
       ...drop(duplicates([...staying])),
     ];
-    // Two of an app's storages may have one name, so only the copies of this store's keys expire.
-    const judged = [...staying].filter((copy) => !backend.isTheApps || owns(copy.key));
+    // Two of an app's storages may have one name, so a copy in the browser may be the other's.
+    const isElsewhere = (copy: Kept) => backend.isTheApps && (copy.rank > 0 || !backend.former);
+    const judged = [...staying].filter((copy) => !isElsewhere(copy) || owns(copy.key));
     const hasDraft = await draftsOf(judged).catch(() => () => true);
     going.push(...drop(expired(judged, hasDraft, Date.now())));
     await succeeds(() => removeAll(going));
@@ -104,6 +112,7 @@ export function createCopies(
     for (const of of new Set(copies.filter(isConflict).map((copy) => copy.key))) {
       if (!(await flags.isStored(of))) await flags.raise(of);
     }
+    if (key === undefined && !error) await flags.markComplete();
     const shown = new Set<string>();
     const isFirst = (copy: Kept) => !shown.has(identityOf(copy)) && shown.add(identityOf(copy));
     return { copies: copies.filter(isFirst), error };
@@ -140,7 +149,10 @@ export function createCopies(
 
   return {
     remove,
-    flaggedKeys: flags.keys,
+    async flaggedKeys(): Promise<string[]> {
+      if (flags.areIncomplete()) await tidy();
+      return flags.keys();
+    },
     keys: async () => (await survey(backend)).copies.map(({ key }) => key),
 
     /** Keep the text that an upgrade is about to replace. Says whether it is safe now. */
@@ -154,7 +166,7 @@ export function createCopies(
     /** Keep a text that holds something unique, unless a copy holds that already. */
     async keepOriginal(signIn: SignIn, text: string, losses: Losses, count = shelves.length) {
       const { copies } = await survey(backend, signIn.key);
-      const alive = copies.filter((copy) => !deletions.isDeleted(copy.key, copy.signIn));
+      const alive = copies.filter((copy) => !isConflict(copy) && !deletions.isCopyDeleted(copy));
       const held = new Set(alive.flatMap((copy) => copy.losses));
       if (losses.prints.every((print) => held.has(print))) return true;
       const name = toName(labelOf(signIn, text, losses.reason, { losses: losses.prints }));
@@ -167,9 +179,11 @@ export function createCopies(
       signIn: SignIn,
       text: string,
       reason: Reason,
-      { entry, savedAt = Date.now(), tab = thisTab }: Origin = {},
+      { entry, savedAt = Date.now(), tab = thisTab, isProvisional }: Origin = {},
     ): Promise<Kept | undefined> {
       const label = labelOf(signIn, text, reason, { savedAt, tab });
+      // Of two equal copies, the one that holds a loss stays, so no later save can take it along.
+      if (!isProvisional) label.losses.push(label.print);
       if (tab === thisTab) madeHere.add(identityOf(label));
       hold(label, text, entry);
       const { copies } = await tidy(signIn.key);
@@ -179,6 +193,7 @@ export function createCopies(
 
     /** Every copy of one draft, or of the whole store. */
     async list(key?: string): Promise<Kept[]> {
+      if (key !== undefined) asked.add(key);
       const { copies, error } = await tidy();
       // A shelf that is only busy will answer later. One that fails must not hide the others.
       if (isTimeout(error)) throw error;
@@ -187,7 +202,8 @@ export function createCopies(
 
     /** The conflict copies to offer. Another tab that is still open offers its own. */
     async conflicts(key: string): Promise<Kept[]> {
-      if (!(await flags.isRaised(key))) return [];
+      asked.add(key);
+      if (!flags.areIncomplete() && !(await flags.isRaised(key))) return [];
       const conflicts = (await tidy(key)).copies.filter(isConflict);
       if (!conflicts.length) await succeeds(() => checkFlag(key));
       const answers = new Map<string, Promise<boolean>>();

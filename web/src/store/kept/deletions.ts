@@ -6,6 +6,7 @@ import type { Backend } from "../../storage/backend.js";
 import { attempt, fingerprint, RESERVED, randomId } from "../../storage/web.js";
 import type { DeleteListener } from "../../types.js";
 import { draftKeyOf } from "../keys.js";
+import type { Label } from "./labels.js";
 import {
   dropDiscards,
   hasBareMark,
@@ -46,7 +47,7 @@ export type Deletions = ReturnType<typeof createDeletions>;
 
 /** `successors` gives the keys that an old key moves to. */
 export function createDeletions(
-  { marks: place, scope }: Backend,
+  { marks: place, scope, isTheApps }: Backend,
   domain: string,
   successors?: (key: string) => string[],
 ) {
@@ -81,6 +82,11 @@ export function createDeletions(
     return [...readMarks(place).marks, ...unstored.map(({ mark }) => mark)];
   }
 
+  function isDeleted(key: string, signIn: number, isAbsent?: () => boolean): boolean {
+    return inForce().some((mark) => mark.number > signIn && covers(mark, key, isAbsent));
+  }
+
+  /** This also counts the marks that this page heard of, and that have been wiped since. */
   function hasEnded(key: string, signIn: number, isAbsent?: () => boolean): boolean {
     readMarks(place);
     const isLater = (mark: Mark) => mark.number > signIn && covers(mark, key, isAbsent);
@@ -133,12 +139,17 @@ export function createDeletions(
     },
 
     /** For a stored save or copy, which any tab may have made. */
-    isDeleted(key: string, signIn: number, isAbsent?: () => boolean): boolean {
-      return inForce().some((mark) => mark.number > signIn && covers(mark, key, isAbsent));
+    isDeleted,
+
+    isCopyDeleted({ key, signIn, savedAt }: Label): boolean {
+      // Other devices share the app's storage but not our marks, and nor does a tab that opened
+      // after localStorage was emptied. Only a copy's time shows that such a one is newer.
+      const byTime = Math.max(signIn, savedAt);
+      return isDeleted(key, isTheApps ? byTime : signIn) || hasEnded(key, byTime);
     },
 
-    /** The same for a copy that the app holds, which outlives the wiping of the stored marks. */
-    hasEnded,
+    /** Whether the mark is where the next visit will find it. */
+    isStored: ({ id }: Mark) => !!made.get(id)?.isNoted,
 
     /** Whether `signIn` was given out after the mark, rather than by a clock that was ahead. */
     isAfter: (mark: Mark, signIn: number) => signIn >= mark.number && signIn <= heard.latest,

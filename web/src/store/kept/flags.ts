@@ -10,7 +10,7 @@ export function storeOwedFlags(): void {
   for (const store of raised.values()) store?.();
 }
 
-export function createFlags({ notes, scope }: Backend) {
+export function createFlags({ notes, scope, hint }: Backend) {
   const prefix = `${RESERVED}conflicts:${scope}:`;
 
   async function isStored(key: string): Promise<boolean> {
@@ -24,8 +24,10 @@ export function createFlags({ notes, scope }: Backend) {
   async function raise(key: string): Promise<void> {
     const name = prefix + key;
     // The value is random, since a tab that has missed a removal would not write an equal one.
-    const wasStored = await succeeds(() => notes.setItem(name, randomId()));
+    // It is JSON, since an app's storage may take nothing else.
+    const wasStored = await succeeds(() => notes.setItem(name, `"${randomId()}"`));
     raised.set(name, wasStored ? undefined : () => raise(key));
+    if (!wasStored && hint && !hint.isSet()) await succeeds(() => hint.set(true));
     if (wasStored || isListening) return;
     isListening = true;
     globalThis.addEventListener?.("pagehide", storeOwedFlags);
@@ -35,6 +37,13 @@ export function createFlags({ notes, scope }: Backend) {
     raise,
     isStored,
     isRaised: (key: string) => raised.has(prefix + key) || isStored(key),
+    /** Whether some draft may have conflict copies and no flag. */
+    areIncomplete: () => !!hint?.isSet(),
+    /** Call this once every draft with conflict copies has had its flag raised. */
+    async markComplete(): Promise<void> {
+      const isOwed = [...raised.values()].some(Boolean);
+      if (hint?.isSet() && !isOwed) await succeeds(() => hint.set(false));
+    },
     async lower(key: string): Promise<void> {
       raised.delete(prefix + key);
       await notes.removeItem(prefix + key);

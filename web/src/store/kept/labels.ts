@@ -15,7 +15,7 @@ export interface Label {
   savedAt: number;
   signIn: number;
   reason: Reason;
-  /** A fingerprint for each thing that the draft lost, and that this original holds. */
+  /** A fingerprint for each thing that the draft lost, and that this copy holds. */
   losses: string[];
   /** The fingerprint of the text that upgrades alone have made of this original. */
   result?: string;

@@ -5,6 +5,8 @@ export interface Mark {
   id: string;
   number: number;
   scope: string;
+  /** The fingerprint of the options of the store that was cleared. */
+  store?: string;
   /** The tab that is clearing. */
   tab?: string;
   /** A store's `keys`, if that is a RegExp. */

@@ -190,7 +190,9 @@ export function createMover(context: Context, routes: Routes, oldKeys: OldKeys, 
   async function run(key: string, legs = legsTo(key)): Promise<Stranded | undefined> {
     let stranded: Stranded | undefined;
     for (const leg of legs) {
-      const left = await inTurn(RESERVED + leg.route.sources[0], () => follow(leg, key)).catch(
+      const left = await inTurn(backend.scope, RESERVED + leg.route.sources[0], () =>
+        follow(leg, key),
+      ).catch(
         // A draft that is stored must open, even while its old keys cannot be dealt with.
         async (error) =>
           (await storage.getItem(key)) === null ? Promise.reject(error) : undefined,
