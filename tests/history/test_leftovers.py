@@ -15,7 +15,7 @@ def removed(v0):
     v0.new("view", opened(name=STRING, mark=FLAG))
     v0.ship()
     v0.write(LIVE, opened(name=STRING))
-    v0.ok("bump view")
+    assert "They keep /mark" in v0.ok("bump view")
     v0.ship()
     return v0
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from ... import values
 from ...chain import Chain
-from ...errors import spell
+from ...errors import shorten, spell
 from ...project import Project, ProjectError
 from ...project.contract import find_gaps, step_findings
 from ...schemas import Schema
@@ -24,6 +24,7 @@ from .drafting.answers import Option, read_option
 from .drafting.edits import Branch, Gap, Plan
 from .drafting.planner import Planner
 from .drafting.questions import Ask, plan_by_asking
+from .drafting.site import typed
 from .drafting.source import porter_source
 from .freezing import freeze
 from .labels import next_stamp
@@ -184,7 +185,16 @@ class NewStep:
         self.is_final = self._is_last
         step = chain.step(version)
         if step.is_unchanged:
-            return ["Stored documents stay valid, so the step only renews their stamp."]
+            changes = schema_diff(self._shipped, self._live, self._stamp, version)
+            kept = dict.fromkeys(c.pointer for c in changes if c.kind == "field-removed")
+            return [
+                "Stored documents stay valid, so the step only renews their stamp.",
+                *(
+                    f"They keep {shorten(pointer, 200)}, which the schema no longer names. To "
+                    f"delete it, bump again with {typed(Option('--drop', pointer))}."
+                    for pointer in kept
+                ),
+            ]
         return [f"The step is {step.quality}. Review its porter and what its fixtures become."]
 
 
