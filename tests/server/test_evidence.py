@@ -123,6 +123,15 @@ def test_postgres_keys_of_any_kind(postgres, monkeypatch, key):
 
 
 @pytest.mark.stores
+def test_a_server_that_rounds_floats_in_its_output_hides_no_key(postgres):
+    keys = "(VALUES (1::real), (1.0000001::real)) keys(id)"
+    run_sql(postgres, f"CREATE TABLE documents AS SELECT id, '{OLD}' doc FROM {keys}")
+    with SqlStore(postgres + "%20-cextra_float_digits%3D0") as store:
+        assert sweep(notes(store), write=True).ok
+    assert run_sql(postgres, "SELECT id FROM documents WHERE doc NOT LIKE '%heading%'") == []
+
+
+@pytest.mark.stores
 def test_a_postgres_key_that_cannot_be_kept_is_refused_up_front(postgres):
     run_sql(postgres, f"CREATE TABLE documents AS SELECT int4range(1, 2) id, '{OLD}' doc")
     with SqlStore(postgres) as store, pytest.raises(StoreError, match="'id' cannot be the key"):

@@ -203,3 +203,21 @@ def test_a_double_with_no_fraction_stays_a_double(mongo):
         Documents(store, one_step(lambda doc: {"kept": doc["kept"], "new": doc["old"]})).open(1)
     stored = mongo.notes.find_one()
     assert repr(stored["kept"]) == repr(stored["new"]) == repr(doubles)
+
+
+def test_undo_leaves_a_later_edit_of_a_field_that_is_not_json(mongo):
+    link = {"$ref": "users", "$id": 1}
+    old = {"content": OLD, "at": datetime(2020, 1, 1), "meta": {"link": link, "n": 1}}
+    mongo.notes.insert_many([{"_id": key, **old} for key in "ab"])
+    before, later = mongo.notes.find_one("a"), datetime(2031, 1, 1)
+
+    def hook(change):
+        change.fields["at"] = datetime(2030, 1, 1, microsecond=123456)
+        change.fields["meta"]["n"] += 1
+
+    names = {"table": "notes", "column": "content", "database": mongo.name}
+    with open_store(address("MONGO"), **names) as store:
+        sweep(notes(store, hook=hook), write=True)
+        mongo.notes.update_one({"_id": "b"}, {"$set": {"at": later}})
+        undo(notes(store))
+    assert (mongo.notes.find_one("a"), mongo.notes.find_one("b")["at"]) == (before, later)

@@ -158,7 +158,7 @@ class MongoStore(ObjectStore):
         return base64.b64encode(bson.encode(value)).decode()
 
     def unpack(self, text: str | bytes) -> Any:
-        return bson.decode(base64.b64decode(text), _OPTIONS)
+        return _decode(RawBSONDocument(base64.b64decode(text), _RAW))
 
     def _freeze(self, value: Any) -> dict[str, Any]:
         return {"bson": bson.encode({"value": value})}

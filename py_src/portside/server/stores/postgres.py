@@ -16,6 +16,9 @@ with needs_extra("postgres"):
 
 _CONNECT_SECONDS = "10"
 _REAL = 700  # The type's id.
+# Under a stricter isolation, a lost race would be an error before we could compare the row.
+# With fewer digits, two floats could be read as the same key.
+_BEGIN = "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL extra_float_digits = 3"
 _NO_TIMEOUTS = """
     SELECT set_config(name, '0', true) FROM pg_settings WHERE name IN (
         'idle_in_transaction_session_timeout', 'transaction_timeout', 'statement_timeout',
@@ -133,5 +136,4 @@ class Postgres(Database):
         return connection
 
     def _begin(self, connection: Connection, write: bool) -> None:
-        # Under a stricter default, a lost race would be an error before we could compare the row.
-        connection.execute("BEGIN ISOLATION LEVEL READ COMMITTED", prepare=False)
+        connection.execute(_BEGIN, prepare=False)

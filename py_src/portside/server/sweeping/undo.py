@@ -9,6 +9,7 @@ from ..documents import Documents
 from ..originals import Original
 from ..stores import tagged
 from ..stores.errors import ConflictError
+from ..stores.objects import ObjectStore
 from ..stores.store import Record, Store, Write, batches
 from . import findings
 from .findings import Failure
@@ -98,18 +99,20 @@ def _is_as_written(store: Store, original: Original, record: Record) -> bool:
     same = digest(record.text, exact) == original.digest
     if not same and not exact and isinstance(original.content, str):
         same = first_format_digest(record.text, original.content) == original.digest
+    # MongoDB packs a value as it stores it, so what was sent is what would have been read back.
+    known = original.read_back or isinstance(store, ObjectStore)
     return same and all(
-        _still(record.fields.get(name), written, original.read_back)
+        _still(record.fields.get(name), written, known)
         for name, written in original.new_fields.items()
     )
 
 
-def _still(now: Any, written: Any, read_back: bool) -> bool:
-    """Unless it was read back, only JSON is compared: a store rounds a time, or makes it text."""
+def _still(now: Any, written: Any, known: bool) -> bool:
+    """Unless the stored form is `known`, only JSON is compared: a store may round a time."""
     if isinstance(written, dict) and isinstance(now, dict):
         names = now.keys() == written.keys()
-        return names and all(_still(now[name], written[name], read_back) for name in now)
-    if read_back or isinstance(written, dict | list | str | int | float | None):
+        return names and all(_still(now[name], written[name], known) for name in now)
+    if known or isinstance(written, dict | list | str | int | float | None):
         now, written = tagged.tag_numbers(now), tagged.tag_numbers(written)
         return bool(now == written) or repr(now) == repr(written)  # NaN is not equal to itself.
     return True
