@@ -62,17 +62,34 @@ def test_an_app_that_creates_and_deletes_meanwhile_does_not_spoil_it(store):
     assert (summary.ok, summary.outcomes, all_current(store)) == (True, {"ported": 4}, True)
 
 
-@pytest.mark.parametrize("key", [lambda n: n, lambda n: None], ids=["distinct", "null"])
-def test_a_vacuum_that_renumbers_the_rows_midway(tmp_path, monkeypatch, key):
+def test_a_vacuum_that_renumbers_the_rows_midway(tmp_path, monkeypatch):
     monkeypatch.setattr("portside.server.stores.sql._PLACES_AT_ONCE", 25)
     monkeypatch.setattr("portside.server.sweeping.run._LARGEST_RANGE", 25)
     db = tmp_path / "app.db"
-    sqlite_table(db, [(key(n), OLD) for n in range(200)], "(id, doc)")
+    sqlite_table(db, [(n, OLD) for n in range(200)], "(id, doc)")
     run_sql(db, "DELETE FROM notes WHERE rowid <= 100")
     with SqlStore(f"sqlite:///{db}", "notes") as store:
         summary = sweep(notes(store), write=True, on_progress=lambda *_: run_sql(db, "VACUUM"))
     assert summary.ok
     assert run_sql(db, "SELECT count(*) FROM notes WHERE doc LIKE '%heading%'") == [(100,)]
+
+
+@pytest.mark.parametrize("key", [None, "same"])
+def test_deleted_rows_do_not_stand_in_for_skipped_ones_of_the_same_key(tmp_path, monkeypatch, key):
+    monkeypatch.setattr("portside.server.stores.sql._PLACES_AT_ONCE", 25)
+    monkeypatch.setattr("portside.server.sweeping.run._LARGEST_RANGE", 25)
+    db = tmp_path / "app.db"
+    sqlite_table(db, [(key, OLD)] * 100, "(id, doc)")
+
+    def tidy(done, total):
+        if done == 25:
+            run_sql(db, "DELETE FROM notes WHERE rowid <= 25")
+            run_sql(db, "VACUUM")
+
+    with SqlStore(f"sqlite:///{db}", "notes") as store:
+        assert not sweep(notes(store), write=True, on_progress=tidy).evidence.complete
+        assert sweep(notes(store), write=True).ok
+        assert all_current(store)
 
 
 @pytest.mark.stores

@@ -64,6 +64,10 @@ class Database(ABC):
     def ensure(self) -> None:  # noqa: B027
         """Create the database, if it is a file."""
 
+    def numbering(self) -> int | None:
+        """A number that changes when rows may have been given other row ids."""
+        return None
+
     def quote(self, *names: str | None) -> str:
         """A name for a statement, such as a schema's and a table's."""
         return ".".join('"' + name.replace('"', '""') + '"' for name in names if name is not None)

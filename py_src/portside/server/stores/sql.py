@@ -35,6 +35,8 @@ _NOT_ONE_ROW = "the update did not change exactly one row, so it was rolled back
 class SqlStore(Store):
     """`column` holds the document: text, a blob, json or jsonb. `create` makes what is missing."""
 
+    _live_numbering: int | None = None
+
     def __init__(
         self,
         url: str,
@@ -126,17 +128,14 @@ class SqlStore(Store):
             connection.execute(self._table.delete(), [record.place[0]])
 
     def count(self) -> int:
-        table = self._table
-        places = "*" if table.by_rowid else f"DISTINCT {table.key}"
-        with self._database.connect() as connection:
-            counts = f"SELECT count(*), count({places}) FROM {table.name}"
-            [(rows, distinct)] = connection.execute(counts, ())
+        rows, distinct = self._counts(of_keys=not self._table.by_rowid)
         if rows != distinct:
             raise self._bad_key("it has NULLs or repeats")
-        return int(rows)
+        return rows
 
     def places(self) -> Iterator[tuple[Any, Any]]:
         """Pairs of row id and key."""
+        self._live_numbering = self._database.numbering()
         after: list[Any] = []
         while True:
             select = self._table.select_page(bool(after), _PLACES_AT_ONCE)
@@ -154,7 +153,11 @@ class SqlStore(Store):
             after = [page[-1][0]]
 
     def census(self) -> Iterator[tuple[Any, Any]]:
-        return self._database.snapshot(self._table.select_places())
+        yield from self._database.snapshot(self._table.select_places())
+        if self._live_numbering not in (None, self._database.numbering()):
+            rows, distinct = self._counts(of_keys=True)
+            if rows != distinct:  # Then a key cannot tell a skipped row from one that was met.
+                raise StoreError("VACUUM may have renumbered rows that share a key: sweep again")
 
     def identity(self, place: Any) -> Any:
         return place[1] if self._table.by_rowid else place[0]
@@ -214,6 +217,14 @@ class SqlStore(Store):
 
     def close(self) -> None:
         self._database.close()
+
+    def _counts(self, of_keys: bool) -> tuple[int, int]:
+        """How many rows there are, and how many distinct keys if `of_keys`."""
+        table = self._table
+        second = f"DISTINCT {table.key}" if of_keys else "*"
+        with self._database.connect() as connection:
+            [counts] = connection.execute(f"SELECT count(*), count({second}) FROM {table.name}", ())
+        return counts  # type: ignore[no-any-return]
 
     def _fetch_rows(self, row_ids: list[Any], fields: bool) -> Iterator[Record]:
         """Read a bounded amount and let go: in SQLite an open cursor keeps writers out."""

@@ -35,6 +35,14 @@ class Sqlite(Database):
         except sqlite3.Error as error:
             raise StoreError(f"{self.name}: {error}") from None
 
+    def numbering(self) -> int:
+        # VACUUM raises the schema's version. So does a new table, such as that of the originals.
+        tables = "SELECT count(*) FROM sqlite_master WHERE type = 'table'"
+        with self.connect() as connection:
+            select = f"SELECT schema_version - ({tables}) FROM pragma_schema_version"
+            [(number,)] = connection.execute(select)
+        return int(number)
+
     def has_table(self, connection: Connection, schema: str | None, name: str) -> bool:
         return bool(connection.execute(_NAMED + "IN ('table', 'view')", [name]).fetchall())
 
