@@ -76,7 +76,10 @@ def test_the_older_release_opens_an_edited_draft_that_uses_nothing_new(new_tab, 
     assert older.part(0)["document"] == {"width": 1}
     assert older.run("drafts.export('note-1')") == stored
     assert older.edit(text="edited again") == "saved"
-    assert newer.open()["document"] == json.loads(stored) | {"text": "edited again"}
+    assert (newer.open()["status"], newer.part(0)["document"]) == ("ready", {"width": 1})
+    assert json.loads(newer.run("drafts.export('note-1')")) == json.loads(stored) | {
+        "text": "edited again"
+    }
     assert site.runtime_requests() == []
 
 

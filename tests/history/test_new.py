@@ -40,9 +40,9 @@ def test_new_picks_a_stamp_that_the_schema_allows(v0, schema, options, document,
     assert chain_of(v0).port(stored).document in (stored, document)
 
 
-def test_new_takes_the_room_that_a_schema_leaves_for_a_stamp(v0):
-    assert "--stamp /schemaVersion" in v0.new("view", {"properties": {"version": INTEGER}})
-    assert chain_of(v0).stamp.pointers == ("/version",)
+def test_new_takes_zustands_version_for_the_stamp(v0):
+    v0.new("view", closed(state={"type": "object"}, version=INTEGER))
+    assert chain_of(v0).stamped({"state": {}}) == {"state": {}, "version": 0}
 
 
 def test_new_says_when_the_schema_spells_the_stamp_otherwise(v0):
@@ -57,7 +57,7 @@ def test_new_says_when_the_schema_spells_the_stamp_otherwise(v0):
             [{"headline": "h", "version": "2"}],
         ),
         (closed(version=INTEGER), [{"version": 17}]),
-        ({"properties": {"version": {**INTEGER, "description": "Edits"}}}, [{"version": 1}]),
+        ({"properties": {"version": INTEGER}}, [{"version": 1}]),
         (closed(version=INTEGER, schemaVersion=STRING), [{"version": 1, "schemaVersion": "a"}]),
         ({"type": "object", "required": ["version"]}, [{"version": [1]}]),
         (
