@@ -28,8 +28,9 @@ export function objectStorage(database: ObjectDatabase): DraftStorage {
       const value = await database.get(key);
       if (value === undefined) return null;
       const violation = valueViolation(value, withoutToJson);
-      if (violation)
+      if (violation) {
         throw new TypeError(`The record is left as it is, because ${describe(violation)}`);
+      }
       const text = JSON.stringify(value);
       const known = respelled.get(key);
       return known?.read === text ? known.written : text;

@@ -117,8 +117,9 @@ function wrap(options: PersistDraftOptions<Holder, Id>, reducer: Reducer<Holder,
   });
   // PersistGate waits for this, also where there is no document to show.
   persistence.status.subscribe(({ draft }) => {
-    if (draft && !isRehydrated())
+    if (draft && !isRehydrated()) {
       rehydrate([], undefined, "error" in draft ? draft.error : undefined);
+    }
   });
 
   /** A reducer must not start other work, so that waits until the dispatch has ended. */

@@ -60,8 +60,9 @@ export default function portside(options: PortsideOptions = {}): Plugin {
     }
     server.ws.on("connection", async () => {
       const message = (await failure)?.message;
-      if (message)
+      if (message) {
         server.ws.send({ type: "error", err: { message, stack: "", plugin: "portside" } });
+      }
     });
     server.watcher.add(root).on("all", (_, file) => {
       if (isSource(file, root, bundle.package)) refresh();
@@ -95,8 +96,9 @@ export default function portside(options: PortsideOptions = {}): Plugin {
       if (!emitted) return;
       if (offline) {
         const pwa = findPwa(config);
-        if (!pwa)
+        if (!pwa) {
           throw new Error("Portside's option `offline` needs vite-plugin-pwa in `plugins`.");
+        }
         precache(pwa, assets, readBundle(folder).firstPort, emitted);
       }
       for (const name of readdirSync(assets)) {

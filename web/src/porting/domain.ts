@@ -53,8 +53,9 @@ function judge(domain: Domain, stored: unknown): Verdict {
   const claim = readStamp(domain.stamp, stored);
   const { version = -1, document } = claim;
   const read = { ...claim, stored };
-  if (version > domain.current)
+  if (version > domain.current) {
     return { ...read, state: "too-new", failure: tooNew(domain, claim) };
+  }
   if (document === undefined || version < domain.floor) return { ...read, state: "unknown" };
   if (version < domain.current) return { ...read, state: "outdated" };
   return { ...read, state: isValid(domain, document) ? "current" : "unknown" };

@@ -98,8 +98,9 @@ function orderCheck(now: object, before: unknown): IsInPlace {
   for (const [key, old] of edited) {
     JSON.stringify(old, (_, value) => {
       const number = asNumber(value);
-      if (typeof number === "number")
+      if (typeof number === "number") {
         holders.set(number, (holders.get(number) ?? new Set()).add(key));
+      }
       return value;
     });
   }

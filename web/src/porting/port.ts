@@ -94,8 +94,9 @@ export function createPort(engine: Engine, emit: Emit): Port {
       await portParts(request, others, parent);
       if (parent.text !== restamped) parent.layers = inspect(domain, parent.text, at);
     }
-    for (const [pointer, of] of parts)
+    for (const [pointer, of] of parts) {
       emit("port", of, parent.parts.get(pointer) as Upgrade, elapsed());
+    }
     return parent;
   };
 }
@@ -110,8 +111,9 @@ function restampWherePossible({ domain, at }: Request, parts: Parts, parent: Cur
   const layers = inspect(domain, text, at);
   if (layers.state !== "current") return parent;
   const valid = simple.filter((part) => judge(layers, part).state === "current");
-  if (valid.length < simple.length)
+  if (valid.length < simple.length) {
     return restampWherePossible({ domain, at, text }, valid, parent);
+  }
   const result = current(text, layers, domain.current);
   for (const part of simple) {
     result.parts.set(part[0], lossless(judge(parent.layers, part).version as number));

@@ -45,8 +45,9 @@ export function createRuntime(
   function unavailable(reason: string): void {
     stop();
     const message = `The Python runtime did not load from ${settings.assets}: ${reason}`;
-    for (const { resolve } of waiting.splice(0))
+    for (const { resolve } of waiting.splice(0)) {
       resolve({ status: "runtime-unavailable", message });
+    }
   }
 
   function crashed(reason: string): void {

@@ -126,8 +126,9 @@ async function publish(context: Context, mark: Mark, covers: (key: string) => bo
   if (journal && !deletions.isStored(mark)) for (const key of keys) storage.removeItem(key);
   if (deletions.stageOf(mark) === "drafts") deletions.update(mark, "drafts");
   // The shelves may be slow to answer, so their keys are added once other tabs have heard.
-  if (!mark.pattern)
+  if (!mark.pattern) {
     mark.prints = listed([...(await copies.keys()), ...((await moves?.keys()) ?? [])]);
+  }
 }
 
 async function removeDrafts(context: Context, mark: Mark, isNew: boolean): Promise<void> {

@@ -1,12 +1,12 @@
 // A draft's parts: ported on first use, many in one trip, and written back like their parent.
-import { SaveError } from "../errors.js";
 import { type Domain, inspect, inspectEmbedded, type Layers } from "../porting/domain.js";
 import type { Restored } from "../porting/numbers.js";
 import { get, type Holder, split } from "../porting/pointers.js";
 import type { Upgrade } from "../porting/port.js";
 import { createSerializer } from "../porting/serialize.js";
-import type { Failure, Issue, Part, ReadyDraft, ReadyPart } from "../types.js";
+import type { Issue, Part, ReadyDraft, ReadyPart } from "../types.js";
 import type { Context } from "./context.js";
+import { createFailedParts, textOf } from "./failed-parts.js";
 import { revive } from "./revive.js";
 import { rolledBackPart } from "./rollback.js";
 import type { Slot } from "./slot.js";
@@ -44,8 +44,7 @@ export function createParts(context: Context, slot: Slot, parent: Parent) {
   const { at, replacer } = context;
   let requests: Request[] = [];
   let queue: Promise<unknown> = Promise.resolve();
-  /** The parts whose last open failed, and their text, by their pointer. */
-  const failed = new Map<string, { domain: string; status: Failure["status"]; text: string }>();
+  const failed = createFailedParts((failedParts) => parent.update({ failedParts }));
 
   function valueAt(snapshot: Snapshot, pointer: string): unknown {
     snapshot.parsed ??= inspect(context.domain, snapshot.text, at);
@@ -103,16 +102,18 @@ export function createParts(context: Context, slot: Slot, parent: Parent) {
       release();
       if (outcome?.lossy) slot.protect(textOf(valueAt(snapshot, pointer)), "lossy-upgrade");
     }
-    if (result?.status === "ready")
+    if (result?.status === "ready") {
       await adopt(snapshot, result.text, result.layers, upgrades, isLatest);
+    }
     if (upgrades.size < parts.length && isLatest()) await slot.shelve();
     for (const { domain, pointer, resolve } of batch) {
       const outcome = outcomeOf(pointer);
       const isFailure = outcome && outcome.status !== "ready";
       const part = isFailure ? outcome : (answer(snapshot, domain, pointer) as Part<unknown>);
       // The reviver may fail on a part that has just been ported.
-      if (!isFailure && "error" in part)
+      if (!isFailure && "error" in part) {
         slot.protect(textOf(valueAt(snapshot, pointer)), "failed-part");
+      }
       resolve(part);
     }
   }
@@ -218,57 +219,21 @@ export function createParts(context: Context, slot: Slot, parent: Parent) {
     async open(id: string, pointer: string): Promise<Part<unknown>> {
       const snapshot = parent.snapshot();
       const part = await openPart(snapshot, context.findDomain(id), pointer);
-      if ("error" in part) {
-        failed.set(pointer, {
-          domain: id,
-          status: part.status,
-          text: textOf(valueAt(snapshot, pointer)),
-        });
-      } else if (!failed.delete(pointer)) return part;
-      parent.update({
-        failedParts: [...failed].map(([pointer, { domain, status }]) => ({
-          pointer,
-          domain,
-          status,
-        })),
-      });
+      if ("error" in part)
+        failed.add(
+          { pointer, domain: id, status: part.status },
+          textOf(valueAt(snapshot, pointer)),
+        );
+      else failed.remove(pointer);
       return part;
     },
 
-    /** A part that Python could not be fetched for is sound, so defaults must not replace it. */
     refuseToReplaceUnread(text: string): void {
       const [before, next] = [parent.snapshot(), { text }];
-      for (const [pointer, part] of failed) {
-        if (part.status !== "runtime-unavailable" || !isReplaced(before, next, pointer, part.text))
-          continue;
-        const message =
-          "was not read, because Python did not load. Save it as it was, or open it again";
-        throw new SaveError("part-unavailable", `Not saved: the part at ${pointer} ${message}`, {
-          errors: [{ path: pointer, message }],
-        });
-      }
+      failed.refuseToReplaceUnread(
+        () => valueAt(before, ""),
+        () => valueAt(next, ""),
+      );
     },
   };
-
-  /** The app may move such a part, or remove it with the item that holds it. */
-  function isReplaced(before: Snapshot, next: Snapshot, pointer: string, text: string): boolean {
-    const tokens = split(pointer);
-    const [old, now] = [valueAt(before, ""), valueAt(next, "")];
-    const count = (value: unknown) => countOf(value, tokens, text);
-    const lengthOf = (root: unknown, end: number) =>
-      (get(root, tokens.slice(0, end)) as unknown[] | null)?.length ?? 0;
-    const wasRemoved = tokens.some((_, end) => lengthOf(now, end) < lengthOf(old, end));
-    return get(now, tokens) !== undefined && !wasRemoved && count(now) < count(old);
-  }
-}
-
-/** How often a part with this text is at the pointer, with any index for each of its indexes. */
-function countOf(value: unknown, [token, ...rest]: string[], text: string): number {
-  if (token === undefined) return Number(textOf(value) === text);
-  const children = Array.isArray(value) ? value : [get(value, [token])];
-  return children.reduce((sum: number, child) => sum + countOf(child, rest, text), 0);
-}
-
-function textOf(embedded: unknown): string {
-  return typeof embedded === "string" ? embedded : JSON.stringify(embedded);
 }

@@ -55,8 +55,9 @@ export function createWriter(key: string, codec: Codec): Writer {
     const name = journal.nameOf(whole.id, key, true);
     const spans = { base: fingerprint(base), result: fingerprint(text) };
     const body = codec.encode(JSON.stringify(toSpans(text, base)));
-    if (journal.write(name, { ...whole, spans, body }))
+    if (journal.write(name, { ...whole, spans, body })) {
       Object.assign(write, { name, hasSpans: true });
+    }
   }
 
   return (next, save, merged) => {
