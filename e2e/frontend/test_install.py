@@ -51,6 +51,7 @@ def schema(field):
     return json.dumps({"type": "object", "properties": properties, "required": [field]})
 
 
+@pytest.mark.slow
 @pytest.mark.timeout(600)
 @pytest.mark.parametrize("source", [from_wheel, from_git])
 def test_init_new_bundle_and_open(tmp_path, source, serve, context):

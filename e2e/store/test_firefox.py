@@ -10,6 +10,7 @@ from e2e.store.app import COUNT_TO, LOSSY, note
 FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not FIREFOX, reason="there is no Firefox on PATH")
 def test_port_write_back_dialog_and_four_tabs_in_firefox(site):
     request = {

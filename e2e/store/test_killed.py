@@ -8,6 +8,8 @@ import pytest
 from e2e.store.app import note
 from e2e.store.tab import PENDING, leave_a_save, until
 
+pytestmark = pytest.mark.slow
+
 HANG = """(point) => {
     const calls = { setItem: Storage, removeItem: Storage, put: IDBObjectStore };
     for (const [name, owner] of Object.entries(calls)) {

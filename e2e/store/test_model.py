@@ -25,6 +25,7 @@ OPEN = """async (key) => {
 }"""
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", [1, 2, 3])
 def test_no_save_is_lost(new_tab, seed):
     chance = random.Random(seed)

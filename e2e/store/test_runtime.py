@@ -102,6 +102,7 @@ def test_a_policy_that_forbids_wasm_is_named(new_tab, site):
     assert "Content Security" in opened["error"]["message"]
 
 
+@pytest.mark.slow
 def test_a_slow_download_that_keeps_moving_does_not_trip_the_deadline(tab, site):
     def trickle(handler, path):
         if not path.endswith(".wasm"):
