@@ -88,6 +88,13 @@ dialog { width: 36em; max-width: calc(100% - 1.5em); max-height: calc(100% - 1.5
 dialog::backdrop { background: var(--_backdrop, ${COLOURS.backdrop[0]}); }
 dialog h2 { padding: 1.2em 1.2em 0.4em; font-size: 1.25em; }
 .cards { min-height: 6em; padding-inline: 1.5em; overflow-y: auto; overscroll-behavior: contain; }
+/* A phone hides its scroll bars, so a shadow shows that there is more below. The first layer
+   scrolls with the content, and covers the shadow once the end is reached. */
+.cards, .items {
+  background:
+    linear-gradient(transparent, var(--_background) 50%) bottom / 100% 2em no-repeat local,
+    linear-gradient(transparent, var(--_border)) bottom / 100% 0.9em no-repeat scroll;
+}
 .card { padding-block: 0.75em 1.1em; }
 .card + .card { padding-top: 1.1em; border-top: 1px solid var(--_border); }
 .card h3 { width: fit-content; font-size: 1em; }
