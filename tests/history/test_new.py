@@ -45,6 +45,11 @@ def test_new_takes_zustands_version_for_the_stamp(v0):
     assert chain_of(v0).stamped({"state": {}}) == {"state": {}, "version": 0}
 
 
+def test_new_takes_the_room_that_a_schema_leaves_for_a_stamp(v0):
+    assert "--stamp /schemaVersion" in v0.new("view", {"properties": {"version": INTEGER}})
+    assert chain_of(v0).stamp.pointers == ("/version",)
+
+
 def test_new_says_when_the_schema_spells_the_stamp_otherwise(v0):
     assert "does not allow 0" in v0.new("view", closed(version=STRING), "--stamp /version")
 
@@ -57,7 +62,7 @@ def test_new_says_when_the_schema_spells_the_stamp_otherwise(v0):
             [{"headline": "h", "version": "2"}],
         ),
         (closed(version=INTEGER), [{"version": 17}]),
-        ({"properties": {"version": INTEGER}}, [{"version": 1}]),
+        ({"properties": {"version": {**INTEGER, "description": "Edits"}}}, [{"version": 1}]),
         (closed(version=INTEGER, schemaVersion=STRING), [{"version": 1, "schemaVersion": "a"}]),
         ({"type": "object", "required": ["version"]}, [{"version": [1]}]),
         (

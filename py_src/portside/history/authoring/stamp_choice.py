@@ -13,6 +13,7 @@ from ..state.fields import Fields, Rules
 USUAL_POINTER = "/version"
 _FREE_POINTERS = (USUAL_POINTER, "/schemaVersion", "/portsideVersion")
 _OF_OBJECTS = {"properties", "required", "additionalProperties", "patternProperties"}
+_BARE_INTEGERS = [{"type": "integer"}, {"type": "integer", "minimum": 0}]
 _OF_NUMBERS = {"type", "enum", "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"}
 
 
@@ -54,6 +55,12 @@ def _unasked(domain: str, fields: Fields, is_object: bool) -> StampChoice:
             )
         if _is_zustands(fields):
             return _field(fields, USUAL_POINTER, 0)
+        if _has_room_for_a_stamp(fields):
+            advice = (
+                f"The optional number at {USUAL_POINTER} is taken for the version. If the app uses "
+                f"it for something else, register it again with --stamp {_FREE_POINTERS[1]}."
+            )
+            return StampChoice(Field(USUAL_POINTER, missing=0), 0, advice)
         for pointer in _FREE_POINTERS:
             if not fields.mentions(pointers.split(pointer)):
                 advice = (
@@ -97,6 +104,15 @@ def _is_zustands(fields: Fields) -> bool:
     names = {name for rules in fields.rules_at(()) for name in rules.get("properties", ())}
     types = {rules.get("type") in ("integer", "number") for rules in fields.rules_at(["version"])}
     return names == {"state", "version"} and types == {True}
+
+
+def _has_room_for_a_stamp(fields: Fields) -> bool:
+    """A bare, optional integer is how a schema allows a stamp that documents do not have yet."""
+    (name,) = pointers.split(USUAL_POINTER)
+    described = fields.rules_at([name])
+    is_required = any(name in rules.get("required", ()) for rules in fields.rules_at(()))
+    is_bare = all(rules in _BARE_INTEGERS for rules in described)
+    return bool(described) and is_bare and not is_required
 
 
 def _allows(rules: Rules, value: Any) -> bool:
