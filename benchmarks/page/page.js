@@ -119,7 +119,7 @@ export async function timeCall(call, count) {
     async copies() {
       if ((await drafts.copies(`${KEY}0`)).length !== 1) throw new Error("it has no original");
     },
-    restore: () => drafts.restore({ key: `${KEY}0`, kind: "original", text: given.text }),
+    restore: () => drafts.restore({ key: `${KEY}0`, text: `${given.text} ` }),
     clear: drafts.clear,
   };
   return time(calls[call]);

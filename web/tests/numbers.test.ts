@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { createNumberKeeper } from "../src/porting/numbers.js";
+import { mayBeRounded } from "../src/porting/numerals.js";
 
 const [A, B] = ["1234567890123456789", "1234567890123456790"];
 const ROUNDED = "1234567890123456800";
@@ -54,4 +55,30 @@ test.each([
 test("a number that is cut in one save and pasted in the next keeps its value", () => {
   const keep = createNumberKeeper(`[${A}]`);
   expect([keep("[]").text, keep(`[0,${ROUNDED}]`).text]).toEqual(["[]", `[0,${A}]`]);
+});
+
+test("digits in ids are not taken for numbers, and numbers are found in any spacing", () => {
+  expect(mayBeRounded(`["ab${A}","${A}","0b6f3c9e-4123-4abc","x-${A}"]`)).toBe(false);
+  for (const text of [
+    A,
+    `[-${A}]`,
+    `{"n": ${A}}`,
+    `[1,\n\t-0.5E-400]`,
+    `[${"1".repeat(15)}e-400]`,
+  ]) {
+    expect(mayBeRounded(text)).toBe(true);
+  }
+});
+
+test("the shortest numerals that round are found at any offset", () => {
+  for (let offset = 0; offset < 20; offset++) {
+    for (const numeral of [
+      "9007199254740993",
+      "-9007199254740993",
+      "8.000000000000001",
+      "1.23456e-320",
+    ]) {
+      expect(mayBeRounded(`["${"x".repeat(offset)}",1.5,${numeral}]`)).toBe(true);
+    }
+  }
 });

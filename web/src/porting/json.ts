@@ -22,7 +22,23 @@ export function parse(text: string): Parsed {
     // Deep nesting kills the Python interpreter before it finds that the text is broken.
     return opensTooDeep(text) ? { violation: { path: "", message: TOO_DEEP } } : {};
   }
-  return { value, violation: valueViolation(value) };
+  return { value, violation: isSound([value], -1) ? undefined : valueViolation(value) };
+}
+
+/** Every open comes here. A parsed value can only be too deep or hold too large a number. */
+function isSound(holder: object, depth: number): boolean {
+  if (depth >= MAX_DEPTH) return false;
+  if (Array.isArray(holder)) {
+    for (const item of holder) if (!isSoundItem(item, depth)) return false;
+  } else {
+    for (const key in holder) if (!isSoundItem((holder as Holder)[key], depth)) return false;
+  }
+  return true;
+}
+
+function isSoundItem(item: unknown, depth: number): boolean {
+  if (typeof item === "number") return Number.isFinite(item);
+  return typeof item !== "object" || item === null || isSound(item, depth + 1);
 }
 
 export function sizeViolation(text: string): Violation | undefined {

@@ -43,6 +43,10 @@ export function createNumberKeeper(opened?: string): (text: string) => Restored 
       numerals.set(value, (numerals.get(value) ?? new Set()).add(numeral));
       return !!unplaced.add(numeral);
     });
+    if (!numerals.size) {
+      previous = undefined;
+      return { text, rounded: [] };
+    }
     // The same value may also be there exactly, and is then one of the candidates.
     JSON.stringify(before, (_, value) => {
       numerals.get(value)?.add(`${value}`);

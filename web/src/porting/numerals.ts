@@ -4,8 +4,10 @@ import { randomId } from "../storage/web.js";
 
 const MARK = /* @__PURE__ */ `number-${randomId()}:`;
 const STRING_OR_NUMERAL = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
-/** A numeral can lose its value only if it has many digits, or is very close to zero. */
-const SUSPECT = /[\d.]{16,}(?:e[+-]?\d+)?|e-0*[1-9]\d\d/gi;
+/** A numeral can lose its value only if it has this many digits, or is very close to zero. */
+const LONG = 16;
+const TINY = /[eE]-0*[1-9]\d\d/g;
+const NUMERAL = /[\d.]+(?:[eE][+-]?\d+)?/y;
 
 export function mark(numeral: string): string {
   return MARK + numeral;
@@ -41,8 +43,27 @@ export function isRounded(numeral: string): boolean {
 
 /** A quick look that never misses a rounded numeral, but may take part of a string for one. */
 export function mayBeRounded(text: string): boolean {
-  for (const { 0: found, index } of text.matchAll(SUSPECT)) {
-    if (/^e/i.test(found) || (text[index - 1] !== '"' && isRounded(found))) return true;
+  const isDigit = (index: number) => {
+    const code = text.charCodeAt(index);
+    return (code >= 48 && code <= 57) || code === 46; // The point counts too.
+  };
+  let checkedUpTo = 0;
+
+  function isRoundedAt(index: number): boolean {
+    let start = index;
+    while (isDigit(start - 1)) start--;
+    NUMERAL.lastIndex = start;
+    const [numeral = ""] = NUMERAL.exec(text) ?? [];
+    checkedUpTo = start + numeral.length;
+    // Ids and hashes are full of digits, but what comes before those is no part of JSON's syntax.
+    const before = text[start - (text[start - 1] === "-" ? 2 : 1)] ?? "";
+    return !/[^\s:,[]/.test(before) && isRounded(numeral);
   }
-  return false;
+
+  // Every long numeral covers two of these places in a row, so most of the text is never read.
+  for (let index = 0; index < text.length; index += LONG / 2) {
+    const isLong = index >= checkedUpTo && isDigit(index) && isDigit(index + LONG / 2);
+    if (isLong && isRoundedAt(index)) return true;
+  }
+  return [...text.matchAll(TINY)].some(({ index }) => isDigit(index - 1) && isRoundedAt(index - 1));
 }

@@ -163,10 +163,11 @@ export function createDeletions(
         key,
         number,
         isOver(isAbsent) {
+          const now = readMarks(place).list;
+          if (isOver || (now === list && heard.latest === number)) return isOver;
           // A bare mark has no number, so all that shows whom it meant is that the text is gone.
-          isOver ||=
-            hasEnded(key, number, isAbsent) ||
-            (hasBareMark(key, list, readMarks(place).list) && !!isAbsent?.());
+          isOver =
+            hasEnded(key, number, isAbsent) || (hasBareMark(key, list, now) && !!isAbsent?.());
           return isOver;
         },
       };

@@ -103,10 +103,7 @@ export function dropDiscards(place: WebStorage, isUnfinished: (old: Mark) => unk
 /** Whether a tab with Portside 0.1 has cleared a store, or discarded the key, since `before`. */
 export function hasBareMark(key: string, before: string, now: string): boolean {
   const isForKey = (word: string) => !word.includes(":") || word.startsWith(`${fingerprint(key)}:`);
-  return (
-    now !== before &&
-    words(now).some((word) => !toMark(word) && isForKey(word) && !before.includes(word))
-  );
+  return words(now).some((word) => !toMark(word) && isForKey(word) && !before.includes(word));
 }
 
 // Each mark is one word, `SUBJECT:JSON`. The subject of a discard is the key's fingerprint, which
