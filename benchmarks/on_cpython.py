@@ -35,7 +35,7 @@ def port_text(folder: Path) -> None:
 
 
 def notebooks(folder: Path) -> None:
-    """the valid version 3 notebooks in ../shared/data, to 4.5"""
+    """the valid version 3 notebooks of the outside data, to 4.5"""
     project = notebook_project.write_project(folder / "notebooks")
     chain = projects.chains(project)[notebook_project.DOMAIN]
     texts = [text for text in real_notebooks("v3").values() if not invalid_path(json.loads(text))]
