@@ -20,6 +20,8 @@ from e2e.frontend.support import (
 )
 from e2e.quota import fill_storage
 
+pytestmark = pytest.mark.slow
+
 OLD, TOO_NEW, WAY_OUT = re.findall(r"```js\n(.*?)```", (EXAMPLE / "README.md").read_text(), re.S)
 
 

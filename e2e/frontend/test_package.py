@@ -4,6 +4,8 @@ import json
 import shutil
 import tarfile
 
+import pytest
+
 from e2e.frontend.support import (
     MODULES,
     OPEN_NOTES,
@@ -14,6 +16,8 @@ from e2e.frontend.support import (
     shows,
     until,
 )
+
+pytestmark = pytest.mark.slow
 
 
 def test_publint_finds_nothing(app):

@@ -8,6 +8,8 @@ from e2e.released.storage import everything_stored, indexeddb_held_by
 from e2e.store.app import COUNT_TO, note
 from e2e.store.tab import until
 
+pytestmark = pytest.mark.slow
+
 START = note(count=0)
 
 

@@ -9,6 +9,8 @@ from e2e.store.moved_app import moved_release, pair, price
 from e2e.store.tab import LEFT, leave_a_save, until
 from e2e.store.test_killed import every_point, kill
 
+pytestmark = pytest.mark.slow
+
 NEW = "note-v2-1"
 EVERY_KEY = "/^(note|left|right|whole)-/"
 BIG = "x" * 20_000
@@ -319,7 +321,6 @@ def victim(tab, moved_tab):
     return start
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("stored", "is_full", "expected"),
     [
@@ -343,7 +344,6 @@ def test_a_move_survives_a_tab_killed_after_any_write(tab, victim, stored, is_fu
     every_point(killed_at)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("action", ["clear()", "discard('whole-1')"])
 def test_a_killed_deletion_leaves_all_or_nothing(tab, victim, action):
     def killed_at(point):

@@ -9,6 +9,8 @@ from e2e.harness import BLANK_PAGE
 from e2e.store.app import LOSSLESS, note, widget
 from e2e.store.tab import until
 
+pytestmark = pytest.mark.slow
+
 FOREVER = {"Cache-Control": "max-age=31536000, immutable"}
 
 
@@ -102,7 +104,6 @@ def test_a_policy_that_forbids_wasm_is_named(new_tab, site):
     assert "Content Security" in opened["error"]["message"]
 
 
-@pytest.mark.slow
 def test_a_slow_download_that_keeps_moving_does_not_trip_the_deadline(tab, site):
     def trickle(handler, path):
         if not path.endswith(".wasm"):
