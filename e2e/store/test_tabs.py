@@ -50,6 +50,18 @@ def test_a_stale_save_or_removal_is_a_conflict_and_the_other_tabs_text_survives(
     assert first.stored() is None
 
 
+@pytest.mark.parametrize("call", ["list()", "copies('note-1')", "export('note-1')"])
+def test_a_tab_hears_of_another_tabs_save_that_it_has_finished_itself(new_tab, call):
+    writer, reader = new_tab().plant(note()), new_tab().sees(note())
+    writer.open()
+    reader.run("window.changes = []; drafts.subscribe((key) => changes.push(key)); 0")
+    leave_a_save(writer, text="still on its way")
+    reader.until(f"{PENDING}.length === 1")
+    reader.run(f"drafts.{call}")
+    assert reader.document()["text"] == "still on its way"
+    assert reader.run("changes") == ["note-1"]
+
+
 def test_two_tabs_that_both_found_nothing_do_not_overwrite_each_other(new_tab):
     first, second = new_tab(), new_tab()
     assert first.open()["status"] == second.open()["status"] == "missing"

@@ -4,6 +4,7 @@ import { type Codec, encoded } from "../encoding.js";
 import { idbShelf, wasShelfUsed } from "../shelf.js";
 import { thisTab } from "../tabs.js";
 import { webPlace, webStorage } from "../web.js";
+import { subscribe } from "./changes.js";
 import * as journal from "./journal.js";
 import { exclusively, hint } from "./mutex.js";
 import { replay } from "./replay.js";
@@ -21,12 +22,7 @@ export function localBackend(codec: Codec): Backend {
     hint,
     mayHoldCopies: wasShelfUsed,
     writer: (key) => createWriter(key, codec),
-    subscribe(listener) {
-      const relay = (event: StorageEvent) =>
-        event.storageArea === localStorage && listener(event.key);
-      globalThis.addEventListener?.("storage", relay);
-      return () => globalThis.removeEventListener?.("storage", relay);
-    },
+    subscribe,
     journal: {
       replay: (key, custodian) => replay(key, codec, custodian),
       leansOnStored: (key) =>

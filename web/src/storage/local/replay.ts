@@ -3,6 +3,7 @@ import type { Custodian, LeftSave } from "../backend.js";
 import type { Codec } from "../encoding.js";
 import { isAlive, thisTab } from "../tabs.js";
 import { attempt, fingerprint } from "../web.js";
+import { reportReplayed } from "./changes.js";
 import { commit } from "./commit.js";
 import * as journal from "./journal.js";
 import { fromSpans, newText, type Span } from "./spans.js";
@@ -47,6 +48,7 @@ export async function replay(key: string, codec: Codec, custodian: Custodian): P
 
   for (const save of leftSaves(key, codec, read)) {
     let hasLanded = !save.lost && (await apply(save));
+    if (hasLanded) reportReplayed(key);
     if (custodian.isDeleted(save)) save.drop();
     // A tab that is alive has its own text, and deals with a rejection itself.
     if (!hasLanded && (await isAlive(save.tab, save.savedAt))) continue;
