@@ -86,7 +86,7 @@ def test_the_vitest_recipe(app, environment, pool, plugins):
     )
     (app / "old-notes.json").write_text(OLD)
     (app / "recipe.test.js").write_text(
-        recipe("frameworks.md", "Node and Vitest", "js")
+        recipe("testing.md", "Node and Vitest", "js")
         + """
         test.runIf(globalThis.document)("a store in localStorage ports and saves it", async () => {
           const { createStore } = await import("./porters/index.js");

@@ -129,7 +129,7 @@ def test_a_prebuilt_bundle_needs_no_python(example, serve, open_tab, portside_dr
 def test_vitest_runs_the_porters_as_they_are_now(example):
     old = example / "notes_porters/notes/v0/fixtures/typical.before.json"
     shutil.copy(old, example / "old-notes.json")
-    (example / "recipe.test.js").write_text(recipe("frameworks.md", "Node and Vitest", "js"))
+    (example / "recipe.test.js").write_text(recipe("testing.md", "Node and Vitest", "js"))
     command = [MODULES / ".bin/vitest", "run", "--environment=jsdom", "--testTimeout=120000"]
     run(*command, cwd=example, env=ACTIVATED)
     edit(example / FIRST_PORTER, "def port(", "def port((")

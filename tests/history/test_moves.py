@@ -37,8 +37,9 @@ def repo(v0):
 
 
 def test_the_example_in_the_manual(v0):
-    page = (Path(__file__).parents[2] / "docs/moves.md").read_text(encoding="utf-8")
-    code, before = re.findall(r"```\w+\n(.*?)```", page, re.DOTALL)
+    page = (Path(__file__).parents[2] / "docs/porters.md").read_text(encoding="utf-8")
+    section = page.split("## Move drafts to other keys")[1]
+    code, before = re.findall(r"```\w+\n(.*?)```", section, re.DOTALL)
     v0.write(MOVE, code)
     v0.write(BEFORE, before)
     assert v0.ids() == {"golden-missing"}
