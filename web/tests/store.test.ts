@@ -229,3 +229,18 @@ test("in a full localStorage, clear removes the drafts before its tab can close"
   await sleep(0);
   expect(json(localStorage)).not.toContain("private");
 });
+
+test("a draft is not stale because another tab has finished its next save", async () => {
+  localStorage.note = noteOf("first");
+  const [writer, reader] = [await openTab(), await openTab()];
+  const draft = await writer.drafts.open("note");
+  // The reader is then connected to IndexedDB already, and so gets the lock first.
+  await (await reader.drafts.open("note-other")).save({});
+  const [exported, , isStale] = await Promise.all([
+    reader.drafts.export("note"),
+    draft.save({ text: "second" }),
+    draft.isStale(),
+    draft.save({ text: "third" }),
+  ]);
+  expect([exported, isStale]).toEqual([noteOf("third"), false]);
+});

@@ -146,7 +146,9 @@ export function createSlot(
     isStale: () =>
       inOrder(async () => {
         await finishLeftSaves(context, key);
-        return (await backend.storage.getItem(key)) !== stored;
+        const found = await backend.storage.getItem(key);
+        // Another tab may have finished a save of ours that still waits for its turn here.
+        return found !== stored && !waiting.some(({ text }) => text === found);
       }),
 
     save(text: string): Promise<void> {
