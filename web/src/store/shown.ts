@@ -6,28 +6,39 @@ import { kindOf } from "./kept/labels.js";
 import type { Kept } from "./kept/shelves.js";
 import { separateKey } from "./keys.js";
 
+interface Content {
+  text: string;
+  tooNew?: boolean;
+}
+
 /** A copy's text never changes, so a draft that is opened again and again reads each only once. */
-const lastRead = new WeakMap<Context, Map<string, Copy>>();
+const lastRead = new WeakMap<Context, Map<string, Content>>();
 
 export async function toCopies(context: Context, kept: Kept[]): Promise<Copy[]> {
-  const { storage } = context.backend;
-  const known = lastRead.get(context);
+  const { backend, domain, at } = context;
+  const [known, conflicts] = [lastRead.get(context), new Map<string, Content>()];
   const copies = await Promise.all(
     kept.map(async (one): Promise<Copy | []> => {
       const { name: id, key, reason, savedAt, persisted } = one;
-      const same = known?.get(id);
-      const text = same?.text ?? (await one.read());
+      const text = known?.get(id)?.text ?? (await one.read());
       if (text === null) return [];
-      const tooNew = same?.tooNew ?? inspect(context.domain, text, context.at).state === "too-new";
-      const copy: Copy = { id, key, kind: kindOf(one), reason, savedAt, text, tooNew, persisted };
+      const [kind, content] = [kindOf(one), known?.get(id) ?? { text }];
+      if (kind === "conflict") conflicts.set(id, content);
       const isOpened =
-        copy.kind === "original" && (await storage.getItem(separateKey(one))) !== null;
-      return isOpened ? { ...copy, openedAs: separateKey(one) } : copy;
+        kind === "original" && (await backend.storage.getItem(separateKey(one))) !== null;
+      return {
+        ...{ id, key, kind, reason, savedAt, text, persisted },
+        ...(isOpened && { openedAs: separateKey(one) }),
+        // This parses the whole text, which a page should not wait for unless it shows the copy.
+        get tooNew() {
+          content.tooNew ??= inspect(domain, text, at).state === "too-new";
+          return content.tooNew;
+        },
+      };
     }),
-  ).then((found) => found.flat());
-  const conflicts = copies.filter(({ kind }) => kind === "conflict");
-  lastRead.set(context, new Map(conflicts.map((copy) => [copy.id, { ...copy }])));
-  return copies;
+  );
+  lastRead.set(context, conflicts);
+  return copies.flat();
 }
 
 export async function conflictCopies(context: Context, key: string): Promise<Copy[]> {
