@@ -1,5 +1,5 @@
 // What a bundle's index.js is made from: `portside bundle` adds the domains and the engine.
-import type { Domain } from "./porting/domain.js";
+import { type Domain, requireValidator } from "./porting/domain.js";
 import { createEvents } from "./porting/events.js";
 import { split } from "./porting/pointers.js";
 import { createPort, type Engine } from "./porting/port.js";
@@ -43,6 +43,7 @@ export function createClient(
     createStore(options) {
       const { at = "", storage = "localStorage" } = options;
       split(at); // This throws if it is not a JSON Pointer.
+      findDomain(options.domain).load?.(); // The first `open` then has less to wait for.
       const codec = createCodec(options);
       const backend =
         storage === "localStorage" ? localBackend(codec) : plainBackend(storage, codec);
@@ -58,7 +59,17 @@ export function createClient(
       return { status, text, fromVersion, issues, document: layers.document };
     },
 
-    serialize: (id, document) => createSerializer(findDomain(id))(document).text,
+    serialize(id, document) {
+      const domain = findDomain(id);
+      if (domain.load) {
+        throw new TypeError(
+          `The validator of ${id} is not loaded: await loadDomain("${id}") first`,
+        );
+      }
+      return createSerializer(domain)(document).text;
+    },
+
+    loadDomain: async (id) => requireValidator(findDomain(id)),
     currentVersion: (id) => findDomain(id).current,
     configure: (changes) => void Object.assign(settings, changes),
     onEvent,

@@ -279,6 +279,8 @@ export interface Client<Domains> {
   ): Promise<PortedText<Domains[D]>>;
   /** The stamped and validated text of a current document. Throws a SaveError. */
   serialize<D extends keyof Domains & string>(domain: D, document: Domains[D]): string;
+  /** A large validator is fetched on its domain's first use. Only `serialize` cannot wait for it. */
+  loadDomain(domain: keyof Domains & string): Promise<void>;
   currentVersion(domain: keyof Domains & string): number;
   configure(settings: Partial<Settings>): void;
   onProgress(listener: (progress: Progress) => void): () => void;

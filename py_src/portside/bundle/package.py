@@ -20,7 +20,7 @@ _PEERS = dict.fromkeys(("react", "redux-persist", "vite", "zustand"), "*")
 
 
 def build_client(project: Project, node: Node) -> Path:
-    """A folder with index.js and index.d.ts. No porter's or move's code has a part in them."""
+    """A folder with index.js, its types and its validators, which depend on no porter's code."""
     domains = [_describe(chain) for chain in project.chains.values()]
     moves = [
         {"id": m.id, "reads": m.move.reads, "writes": m.move.writes, "consults": m.move.consults}
@@ -30,6 +30,7 @@ def build_client(project: Project, node: Node) -> Path:
     def make(folder: Path) -> None:
         request = {"sources": node.sources, "worker": _WORKER, "domains": domains, "moves": moves}
         for name, text in node.run("client", request, "building index.js").items():
+            (folder / name).parent.mkdir(exist_ok=True)
             (folder / name).write_bytes(text.encode())
 
     return cached(node.sources / "clients" / digest(json.dumps([domains, moves])), make)
@@ -40,7 +41,7 @@ def write_package(
 ) -> None:
     """`first_port` names the assets that a service worker needs to port a draft offline."""
     shutil.copytree(node.built / "package", folder, dirs_exist_ok=True)
-    shutil.copyfile(client / "index.d.ts", folder / "index.d.ts")
+    shutil.copytree(client, folder, dirs_exist_ok=True)
     index = (client / "index.js").read_bytes().replace(_WORKER.encode(), worker.encode())
     (folder / "index.js").write_bytes(index)
 

@@ -17,6 +17,8 @@ export interface Domain {
   additions?: Addition[];
   /** The generated validator of the live schema. */
   validate: ((document: unknown) => boolean) & { errors?: Violation[] | null };
+  /** While this is set, the validator has yet to be fetched, and no document counts as valid. */
+  load?(): Promise<Failure | undefined>;
 }
 
 /** The layers of a stored text, from the outside in. */
@@ -33,6 +35,12 @@ export interface Verdict extends Layers, Partial<Claim> {
   state: "current" | "outdated" | "too-new" | "unknown";
   /** This is set if the text fails for a reason that needs no explaining by Python. */
   failure?: Failure;
+}
+
+/** For a call that rejects, because it has no status in which to report a failure. */
+export async function requireValidator(domain: Domain): Promise<void> {
+  const failed = await domain.load?.();
+  if (failed) throw failed.error;
 }
 
 export function inspect(domain: Domain, text: string, at: string): Verdict {

@@ -79,6 +79,8 @@ export function createPort(engine: Engine, emit: Emit): Port {
   return async (request) => {
     const { domain, text, at, parts } = request;
     const elapsed = startTimer();
+    const unloaded = domain.load && (await domain.load());
+    if (unloaded) return unloaded;
     const verdict = inspect(domain, text, at);
     if (verdict.failure) return verdict.failure;
     if (!parts) {

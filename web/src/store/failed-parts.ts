@@ -1,4 +1,4 @@
-// The parts of one opened draft that did not open. One that only lacked Python is sound, so the
+// The parts of one opened draft that did not open. One that only lacked a download is sound, so the
 // defaults that its module shows meanwhile must not replace it.
 import { SaveError } from "../errors.js";
 import { get, split } from "../porting/pointers.js";
@@ -6,7 +6,7 @@ import type { ReadyDraft } from "../types.js";
 
 type FailedPart = ReadyDraft["failedParts"][number];
 
-const UNREAD = "was not read, because Python did not load. Save it as it was, or open it again";
+const UNREAD = "was not read, because its code did not load. Save it as it was, or open it again";
 
 export function createFailedParts(onChange: (parts: FailedPart[]) => void) {
   const failed = new Map<string, { part: FailedPart; text: string }>();

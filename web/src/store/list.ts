@@ -1,5 +1,5 @@
 // A store's drafts, as far as they show without Python.
-import { inspect } from "../porting/domain.js";
+import { inspect, requireValidator } from "../porting/domain.js";
 import type { ListedDraft } from "../types.js";
 import type { Context } from "./context.js";
 import { finishDeletions } from "./erase.js";
@@ -47,6 +47,7 @@ export function readAll(context: Context, keys: string[]) {
 
 export async function list(context: Context, of?: string): Promise<ListedDraft[]> {
   const { domain, at, copies, moves } = context;
+  await requireValidator(domain);
   const keys = await listKeys(context, of);
   const texts = await readAll(context, keys);
   const flagged = new Set(await copies.flaggedKeys());

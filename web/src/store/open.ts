@@ -48,10 +48,14 @@ async function tryToOpen(
 ): Promise<Draft | undefined> {
   const { domain, at, backend, notices, moves } = context;
   const signIn = context.deletions.signIn(key);
+  // Even a missing draft needs its validator now, because a save in a closing page cannot wait.
+  const unloaded = domain.load && (await domain.load());
   const stranded = moves && (await moves.run(key));
   const stored = await settledText(context, key);
   const text = stored ?? stranded?.text ?? null;
   const opened = { key, store, conflicts: await conflictCopies(context, key) };
+  const fail = (failed: Failure) => (signIn.isOver() ? undefined : { ...opened, ...failed, text });
+  if (unloaded) return fail(unloaded);
   if (text === null) {
     await notices.remove(key);
     if (signIn.isOver()) return;
@@ -69,7 +73,6 @@ async function tryToOpen(
   }
   const tookTime = ported.status !== "ready" || ported.text !== stored;
   if (tookTime && !isLastTry && (await backend.storage.getItem(key)) !== stored) return;
-  const fail = (failed: Failure) => (signIn.isOver() ? undefined : { ...opened, ...failed, text });
   if (ported.status !== "ready") return fail(ported);
   const revived = revive(context, domain, ported.layers.document);
   if ("error" in revived) return fail(revived);

@@ -179,6 +179,8 @@ export function createParts(context: Context, slot: Slot, parent: Parent) {
     domain: Domain,
     pointer: string,
   ): Promise<Part<unknown>> {
+    const unloaded = domain.load && (await loadValidator(snapshot, domain, pointer));
+    if (unloaded) return unloaded;
     const part = answer(snapshot, domain, pointer);
     if (part?.status === "ready" || part?.status === "missing") return part;
     const text = textOf(valueAt(snapshot, pointer));
@@ -194,6 +196,16 @@ export function createParts(context: Context, slot: Slot, parent: Parent) {
     if (!earlier) return slot.shelve().then(() => part);
     release();
     return earlier;
+  }
+
+  /** While its validator is on the way, a part is protected like one that waits for Python. */
+  async function loadValidator(snapshot: Snapshot, domain: Domain, pointer: string) {
+    const value = valueAt(snapshot, pointer) ?? null;
+    if (value === null) return void (await domain.load?.());
+    const release = slot.protect(textOf(value), "failed-part");
+    const failed = await domain.load?.();
+    if (!failed && snapshot === parent.snapshot()) release();
+    return failed;
   }
 
   /** A too-new part as this release can open it, if that loses none of its work. */
