@@ -19,6 +19,18 @@ test("unchanged steps need no engine, and change nothing but the stamp", async (
   expect(jobs).toEqual([]);
 });
 
+test.each([
+  '{"a":{"version":1},"version":#,"b":[1.0,{"version":1}]}',
+  '{"a":{"version":1},"version":#}',
+  '{"version":#,"a":{"version":1}}',
+  '{"a\\"version":1,"version":#,"b":"a long text after the stamp"}',
+  '{"a":{"version":10},"version":#,"b":"a long text after the stamp"}',
+])("what only looks like the stamp keeps its value in %s", async (pattern) => {
+  const { client } = await openTab(UNCHANGED);
+  const { text } = await client.portText("note", pattern.replace("#", 1));
+  expect(text).toBe(pattern.replace("#", 3));
+});
+
 test("the engine explains a document that unchanged steps leave invalid", async () => {
   const { client } = await openTab(UNCHANGED);
   const failed = await client.portText("note", json({ version: 1, broken: true }));

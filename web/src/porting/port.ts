@@ -43,12 +43,9 @@ export type Port = (request: Request) => Promise<Ported>;
 export function createPort(engine: Engine, emit: Emit): Port {
   async function portDocument(request: Request, verdict: Verdict): Promise<Ported> {
     const { domain, text, at, salvage } = request;
-    if (needsOnlyStamp(domain, verdict)) {
-      const restamped = restamp(domain, text, at);
-      const layers = inspect(domain, restamped, at);
-      // If it is invalid, Python says why.
-      if (layers.state === "current") return current(restamped, layers, verdict.version as number);
-    }
+    // If a new stamp leaves it invalid, Python says why.
+    const restamped = needsOnlyStamp(domain, verdict) && restamp(domain, text, at, verdict.label);
+    if (restamped) return current(restamped.text, restamped.layers, verdict.version as number);
     const reply = await engine({ domain: domain.id, text, at, salvage });
     if (reply.status !== "ready") return { ...toFailure(reply), fromVersion: verdict.version };
     const ported = reply.text || text;

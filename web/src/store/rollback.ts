@@ -62,11 +62,10 @@ async function asCurrent(
   const { stored } = inspect(domain, text, at);
   for (const note of await readNotes(context)) {
     if (note.id !== domain.id || note.unchangedFrom > domain.current) continue;
-    const { version, document } = readStamp(note.stamp, stored);
+    const { version, label, document } = readStamp(note.stamp, stored);
     if (version === undefined || version > note.current) continue;
     if (usesAdditionAfter(domain.current, note.additions, document)) return;
-    const restamped = restamp(domain, text, at, note.stamp);
-    return inspect(domain, restamped, at).state === "current" ? restamped : undefined;
+    return restamp(domain, text, at, label, note.stamp)?.text;
   }
 }
 
