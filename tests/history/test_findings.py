@@ -68,6 +68,8 @@ RETIRED = {STEP: None, INIT: declaration(more=", floor=1")}
 NO_GRACE = dict.fromkeys(("shipped_on", "grace_ended"), "2020-01-01")
 RETIREMENT = record("retirement", floor=1, no_backend=True, given_up=[], evidence=[], **NO_GRACE)
 LOSSY = step(quality="potentially-lossy")
+OPEN = {"properties": {"title": STRING}}
+MISSPELLED = {AFTER: {"titel": "Plan", "version": 2}}
 FORGOTTEN = other({"name": STRING}, {"title": STRING}, "return doc")
 
 # What to write, with None for what to delete, in a project whose step from version 0 has shipped.
@@ -82,6 +84,9 @@ PROVOCATIONS = {
     "export-failed": [exporting([])],
     "export-unregistered": [exporting({"other": STRING})],
     "field-left-behind": [FORGOTTEN],
+    "field-misspelled": [
+        step('doc["titel"] = doc.pop("title")\nreturn doc', live=OPEN) | MISSPELLED
+    ],
     "fixture-invalid": [step() | {BEFORE: {}}],
     "fixture-missing": [step(), {f"{NEW}/fixtures": None}],
     "fixture-orphaned": [step() | {f"{NEW}/fixtures/b.json": {}}],
@@ -125,6 +130,7 @@ PROVOCATIONS = {
         step(live=closed(version={})) | {f"{NEW}/port.py": UNCHANGED, f"{NEW}/fixtures": None}
     ],
     "value-dropped": [step('return {"title": "Plan"}')],
+    "values-merged": [step('return {"title": doc["title"][:4]}')],
     "version-taken": [step(), ON_MAIN, step(live={"minProperties": 1})],
 }
 

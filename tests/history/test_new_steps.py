@@ -12,6 +12,7 @@ from tests.history.repo import LIVE, STEP, STRING, porter_source
 
 NUMBER, INTEGER, FLAG = {"type": "number"}, {"type": "integer"}, {"type": "boolean"}
 FAILED, DROPPED, LEFT = "generated-document-failed", "value-dropped", "field-left-behind"
+MERGED, MISSPELLED = "values-merged", "field-misspelled"
 
 
 def record(is_open=False, **fields):
@@ -81,6 +82,21 @@ PARSE = (
     "import json\ntry: doc['state'] = json.loads(doc['state'])['state']\n"
     "except Exception: raise PortingRefusedError('unreadable')\n"
 )
+TO_LIST = record(by=mapping(item(name=STRING))), record(by=array(item(id_=STRING, name=STRING)))
+BY_DIGITS = mapping(STRING) | {"propertyNames": {"pattern": "^[0-9]$"}}
+FEWER = LAYOUT[0], record(layout={"enum": ["h", "v"]})
+CODES = [f"c{number}" for number in range(200)]
+KINDS = tuple(
+    record(it={"oneOf": [item(kind={"const": kind}, size=NUMBER) for kind in kinds]})
+    for kinds in (("box", "rect", "dot"), ("box", "dot"))
+)
+TO_TEXT, WHOLE = (record(n=NUMBER), record(n=STRING)), (record(n=NUMBER), record(n=INTEGER))
+AS_DATE = (
+    "from datetime import datetime, timedelta\n"
+    "at = datetime(1970, 1, 1) + timedelta(milliseconds=doc['n'])\n"
+    "doc['n'] = at.isoformat(timespec='milliseconds')"
+)
+PIXELS = record(n={"type": "string", "pattern": "^[0-9](px)?$"}), record(n=INTEGER)
 STATE = [{"state": '{"state": 1}', "zoom": 2}]
 
 
@@ -130,6 +146,40 @@ def limited(**limit):
         ((record(True, a=FLAG), record(True, a=FLAG, b_=STRING)), None),
         ((record(True, a=FLAG, b=STRING), record(True, a=FLAG)), None),
         (limited(maxLength=5)[::-1], None),
+        (TO_LIST, "doc['by'] = [{'id': k, **v} for k, v in doc['by'].items()]"),
+        (MAP[:1] * 2, "doc['by'] = {f'id:{k}': v for k, v in doc['by'].items()}"),
+        (
+            (record(by=BY_DIGITS), record(by=array(STRING))),
+            "doc['by'] = [doc['by'][k] for k in sorted(doc['by'])]",
+        ),
+        (
+            (record(by=mapping({"const": True})), record(by=array(STRING))),
+            "doc['by'] = list(doc['by'])",
+        ),
+        (FEWER, "if doc['layout'] == 'grid': raise PortingRefusedError('grid')"),
+        (
+            (FEWER[0], record(layout={"enum": ["h", "v"]}, wraps=FLAG)),
+            "doc['wraps'] = doc['layout'] == 'grid'\nif doc['wraps']: doc['layout'] = 'h'",
+        ),
+        (
+            (record(layout={"enum": ["h", "H", "v", None]}), FEWER[1]),
+            "doc['layout'] = (doc['layout'] or 'v').lower()",
+        ),
+        (
+            (record(all=array({"enum": list("abcd")})),) * 2,
+            "doc['all'] = sorted(set(doc['all']))",
+        ),
+        ((record(n={"type": ["integer", "string"]}), record(n=STRING)), "doc['n'] = str(doc['n'])"),
+        (TO_TEXT, AS_DATE),
+        (WHOLE, "doc['n'] = round(doc['n'] * 100)"),
+        (PIXELS, "doc['n'] = int(doc['n'].removesuffix('px'))"),
+        (
+            (record(n=STRING), record(n=array(STRING))),
+            "doc['n'] = [t.strip() for t in doc['n'].split(',') if t.strip()]",
+        ),
+        (OPEN_RENAME, "if 'name' in doc: doc['title'] = doc['oldTitle'] = doc.pop('name')"),
+        ((OPEN_RENAME[0], record(True, zoom_=NUMBER)), MOVE.replace("title", "legacy")),
+        ((OPEN_RENAME[0], record(True)), MOVE),
     ],
 )
 def test_a_right_porter_passes(schemas, body):
@@ -186,6 +236,57 @@ def test_a_right_porter_passes(schemas, body):
         (limited(maxLength=500), "", FAILED, "/it"),
         (limited(maxItems=50), "", FAILED, "/it"),
         (limited(uniqueItems=True), "", FAILED, "/it"),
+        (TO_LIST, "doc['by'] = list(doc['by'].values())", DROPPED, "the keys of /by"),
+        (TO_LIST, "doc['by'] = [doc['by'][k] for k in sorted(doc['by'])]", DROPPED, "keys of /by"),
+        (
+            MAP[:1] * 2,
+            "doc['by'] = {str(n): v for n, v in enumerate(doc['by'].values())}",
+            DROPPED,
+            "the keys of /by",
+        ),
+        (MAP[:1] * 2, "doc['by'] = dict(list(doc['by'].items())[:1])", DROPPED, "/by/*/name in"),
+        (FEWER, "if doc['layout'] == 'grid': doc['layout'] = 'h'", MERGED, '"grid" and "h"'),
+        (
+            tuple(record(c={"enum": codes}) for codes in (CODES, CODES[:-1])),
+            "if doc['c'] == 'c199': doc['c'] = 'c150'",
+            MERGED,
+            '"c150" and "c199" at /c',
+        ),
+        (KINDS, "if doc['it']['kind'] == 'rect': doc['it']['kind'] = 'box'", MERGED, "/it/kind"),
+        (limited(maximum=5), "doc['it'] = min(doc['it'], 5)", MERGED, "/it"),
+        (limited(maximum=10**14), "doc['it'] = min(doc['it'], 10**14)", MERGED, "/it"),
+        (limited(maxLength=500), "doc['it'] = doc['it'][:500]", MERGED, "/it"),
+        (RENAME, MOVE + "[:20]", MERGED, "/name"),
+        (WHOLE, "doc['n'] = round(doc['n'])", MERGED, "/n"),
+        ((record(n=INTEGER), record(on=FLAG)), "doc['on'] = doc.pop('n') > 0", MERGED, "/n"),
+        (
+            MAP[:1] * 2,
+            "doc['by'] = {k[:3]: v for k, v in doc['by'].items()}",
+            MERGED,
+            "the keys of /by",
+        ),
+        (OPEN_RENAME, MOVE.replace("title", "titel"), MISSPELLED, "/titel"),
+        (OPEN_RENAME, MOVE.replace("title", "heading"), MISSPELLED, '"title"'),
+        (OPEN_RENAME, "if 'name' in doc: doc['Title'] = doc['name']", MISSPELLED, "/Title"),
+        ((record(True), record(True, zoom_=NUMBER)), "doc['zom'] = 1", MISSPELLED, '"zoom"'),
+        (
+            (OPEN_MOVE[0], record(True, view_=item(is_open=True, zoom_=NUMBER))),
+            "if 'zoom' in doc: doc['view'] = {'zom': doc.pop('zoom')}",
+            MISSPELLED,
+            "/view/zom",
+        ),
+        (
+            (OPEN_RENAME[0], record(True, meta_=item(title_=STRING))),
+            MOVE,
+            MISSPELLED,
+            "writes /title",
+        ),
+        (
+            OPEN_TREE,
+            VISIT.format("").replace(" n['title']", " if 'name' in n: n['titles']"),
+            MISSPELLED,
+            "/titles",
+        ),
         (RENAME, None, "unchanged-invalid", "name: removed"),
         (limited(maxLength=10**6), None, "unchanged-invalid", "maxLength"),
         (LAYOUT, None, "unchanged-invalid", "enum members removed"),
@@ -225,6 +326,21 @@ def test_a_fixture_leads_past_a_text_that_must_parse():
 def test_an_unnamed_key_counts_as_dropped_if_a_fixture_has_it():
     body = "return {'title': doc['name']} if 'name' in doc else {}"
     assert "/note" in findings(*OPEN_RENAME, body, [{"name": "a", "note": "b"}])[DROPPED]
+
+
+def test_a_maps_keys_may_go_if_a_fixture_shows_that_each_entry_holds_its_own():
+    entry = item(id=STRING, name=STRING)
+    schemas = record(by=mapping(entry)), record(by=array(entry))
+    body = "doc['by'] = list(doc['by'].values())"
+    assert findings(*schemas, body, [{"by": {"a1": {"id": "a1", "name": "Plan"}}}]) == {}
+    assert DROPPED in findings(*schemas, body, [{"by": {"a1": {"id": "b2", "name": "Plan"}}}])
+
+
+def test_a_lossy_step_may_merge_values_but_not_misspell_a_field():
+    merge = "if doc['layout'] == 'grid': doc['layout'] = 'h'"
+    assert findings(*FEWER, merge, quality="potentially-lossy") == {}
+    misspelled = MOVE.replace("title", "titel")
+    assert MISSPELLED in findings(*OPEN_RENAME, misspelled, quality="potentially-lossy")
 
 
 def test_a_lossy_step_may_drop_a_value():

@@ -17,6 +17,7 @@ FindingId = Literal[
     "export-failed",
     "export-unregistered",
     "field-left-behind",
+    "field-misspelled",
     "fixture-invalid",
     "fixture-missing",
     "fixture-orphaned",
@@ -56,6 +57,7 @@ FindingId = Literal[
     "steps-in-code",
     "unchanged-invalid",
     "value-dropped",
+    "values-merged",
     "version-taken",
 ]
 """Users' scripts match these, so an id never changes. docs/guard.md explains each."""

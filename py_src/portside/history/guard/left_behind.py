@@ -1,16 +1,11 @@
 """Find a forgotten rename. An open object stays valid after one, but the app loses the value."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any, NamedTuple
 
-from ...chain import Chain
-from ...errors import PortingError
-from ...project import run_step
 from ..state.diff import Change
 from ..state.exercise import values_at
-from ..state.shapes import Shape
-from ..state.variants import Variant, have_common, kind_of
+from .places import objects
 
 
 class LeftBehind(NamedTuple):
@@ -20,16 +15,11 @@ class LeftBehind(NamedTuple):
     document: Any
 
 
-def left_behind(
-    chain: Chain, version: int, changes: list[Change], documents: list[Any]
-) -> Iterator[LeftBehind]:
+def left_behind(changes: list[Change], runs: list[tuple[Any, Any]]) -> Iterator[LeftBehind]:
+    """`runs` has documents with their outputs."""
     added = [change for change in changes if change.kind == "field-added"]
     gone = [change for change in changes if change.kind == "field-removed" and not change.breaks]
-    runs = []
-    for document in sorted(documents, key=lambda one: len(repr(one))) if added and gone else ():
-        with suppress(PortingError):
-            runs.append((document, run_step(chain, version, document).document))
-    for removed in gone:
+    for removed in gone if added else ():
         heirs = [change for change in added if _could_become(removed, change)]
         path = removed.path
         if not any(len(values_at(new, path)) < len(values_at(old, path)) for old, new in runs):
@@ -64,23 +54,7 @@ def _is_stuck(output: Any, removed: Change, heirs: list[Change]) -> bool:
     old_name, (new_name, shape) = removed.path[-1], next(iter(beside.items()))
     return any(
         old_name in value.keys() - variant.fields and not value.keys() & beside
-        for value, variant in _objects(output, [shape.document])
+        for _, value, variants in objects(output, (shape.document,))
+        for variant in variants
         if variant.fields.get(new_name) is shape
     )
-
-
-def _objects(value: Any, shapes: list[Shape]) -> Iterator[tuple[dict[str, Any], Variant]]:
-    """Each object in a value, with each variant that its tag allows it to be."""
-    variants = [
-        variant
-        for shape in dict.fromkeys(shapes)
-        for variant in shape.of_kind(kind_of(value))
-        if not (tags := variant.tag_values(shape.tag)) or have_common(tags, [value.get(shape.tag)])
-    ]
-    if isinstance(value, dict):
-        yield from ((value, variant) for variant in variants)
-        for name, item in value.items():
-            yield from _objects(item, [s for variant in variants for s in variant.shapes_for(name)])
-    elif isinstance(value, list):
-        for position, item in enumerate(value):
-            yield from _objects(item, [variant.item(position) for variant in variants])

@@ -3,14 +3,16 @@
 import json
 import traceback
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from ...chain import Chain
-from ...errors import shorten
+from ...errors import PortingError, quote, shorten
 from ...pointers import ABSENT
+from ...project import run_step
 from ...project.counterexamples import first_counterexample, generator_for
 from ...project.findings import Finding, FindingId
 from ...project.generator.variants import simpler
@@ -18,6 +20,10 @@ from ..state.exercise import Exercise, exercises, needs_fixture
 from ..state.leftovers import leftovers
 from .dropped import dropped_values
 from .left_behind import left_behind
+from .merged import merged_values
+from .misspelled import misspelled_fields
+from .places import KEYS_OF
+from .trials import Trials
 
 _DOCUMENTS = 120
 _MOST_VARIANTS = 300
@@ -56,9 +62,12 @@ class _NewStep:
             return
         # A key that the schema does not name counts only if a fixture shows that users have it.
         documents = [*aimed, *self._generator.sample(_DOCUMENTS, unknown_keys=False)]
-        yield from islice(self._left_behind(documents), _MOST_LISTED)
+        runs = self._runs([*documents, *self._fixtures])
+        # A misspelled target also leaves the new field empty, which would be the same news twice.
+        misspelled = list(islice(self._misspelled(runs), _MOST_LISTED))
+        yield from misspelled or islice(self._left_behind(runs), _MOST_LISTED)
         if self._step.quality == "lossless" and not self._step.is_unchanged:
-            yield from self._dropped(documents)
+            yield from self._lost(Trials(self._chain, self._version, self._fixtures, documents))
 
     def _unexercised(self) -> Iterator[Finding]:
         documents = list(self._fixtures)
@@ -96,9 +105,30 @@ class _NewStep:
             affordable = _MOST_VARIANT_CHARACTERS // len(repr(fixture)) // len(self._fixtures)
             yield from islice(simpler(fixture), min(affordable, _MOST_VARIANTS))
 
-    def _left_behind(self, documents: list[Any]) -> Iterator[Finding]:
-        changes, documents = self._exercise.changes, [*documents, *self._fixtures]
-        for removed, heir, document in left_behind(self._chain, self._version, changes, documents):
+    def _runs(self, documents: list[Any]) -> list[tuple[Any, Any]]:
+        """Each document that ports, with its output. The smallest makes the best example."""
+        runs = []
+        for document in sorted(documents, key=lambda one: len(repr(one))):
+            with suppress(PortingError):
+                runs.append((document, run_step(self._chain, self._version, document).document))
+        return runs
+
+    def _misspelled(self, runs: list[tuple[Any, Any]]) -> Iterator[Finding]:
+        if self._step.is_unchanged:
+            return
+        found = misspelled_fields(self._chain, self._version, self._exercise.changes, runs)
+        for pointer, meant, document in found:
+            message = (
+                f"the porter writes {shorten(pointer, 200)}, which the schema does not name, and "
+                f"leaves the schema's field {quote(meant)} empty. It was given {_spell(document)}"
+            )
+            fix = (
+                f"write the field that the schema names, or add this one to it, then {self._record}"
+            )
+            yield self._finding("field-misspelled", message, fix)
+
+    def _left_behind(self, runs: list[tuple[Any, Any]]) -> Iterator[Finding]:
+        for removed, heir, document in left_behind(self._exercise.changes, runs):
             message = (
                 f"{removed.pointer} is no longer in the schema but stays in the document, and the "
                 f"new {heir.pointer} is not filled from it. It was given {_spell(document)}"
@@ -106,17 +136,22 @@ class _NewStep:
             fix = f"move the value, or delete it and report that, then {self._record}"
             yield self._finding("field-left-behind", message, fix)
 
-    def _dropped(self, documents: list[Any]) -> Iterator[Finding]:
-        if dropped := dropped_values(self._chain, self._version, self._fixtures, documents):
+    def _lost(self, trials: Trials) -> Iterator[Finding]:
+        otherwise = (
+            'or declare quality="potentially-lossy" and report the loss with '
+            f"report.error(code, path=...), then {self._record}"
+        )
+        if dropped := dropped_values(trials):
             message = (
                 "the step is lossless, but its output is the same whatever the input has at "
                 + _list(dropped)
             )
-            fix = (
-                'keep the data, or declare quality="potentially-lossy" and report the loss with '
-                f"report.error(code, path=...), then {self._record}"
-            )
-            yield self._finding("value-dropped", message, fix)
+            if any(line.startswith(KEYS_OF) for line in dropped):
+                message += f". If each entry holds its own key, show that in {self._new_fixture}"
+            yield self._finding("value-dropped", message, f"keep the data, {otherwise}")
+        if merged := merged_values(trials):
+            message = f"the step is lossless, but it gives the same output for {_list(merged)}"
+            yield self._finding("values-merged", message, f"keep the values apart, {otherwise}")
 
     @property
     def _new_fixture(self) -> str:

@@ -61,6 +61,12 @@ class Variant:
         return self.fields[name].members if name and name in self.required else None
 
     @cached_property
+    def constant_fields(self) -> list[str]:
+        """The fields that can hold one text only."""
+        listed = ((name, shape.members or ()) for name, shape in self.fields.items())
+        return [name for name, members in listed if [*map(type, members)] == [str]]
+
+    @cached_property
     def conditional_names(self) -> set[str]:
         return {name for rules in self.conditions.values() for name in _field_names(rules)}
 
