@@ -1,6 +1,7 @@
 """A portable schema as Python source that only answers yes or no, which Pyodide runs quickly."""
 
-from collections.abc import Callable, Iterable, Iterator
+import re
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ..project.references import targets
@@ -28,18 +29,20 @@ _IS = {
     "string": "type({0}) is str",
     "array": "type({0}) is list",
     "object": "type({0}) is dict",
-    "number": "(type({0}) is int or type({0}) is float)",
+    "number": "(type({0}) is float or type({0}) is int)",
     "integer": "(type({0}) is int or type({0}) is float and {0}.is_integer())",
 }
 _MOST_BRACKETS = 60
 """Python refuses an expression that nests 200 deep, so a long one moves to a function."""
+_ONE_CALL = re.compile(r"\w+\(item\)( is \w+)?")
+"""A test that always looks at its value, and only once, needs no variable for it."""
 
 
 def predicate_source(portable: Rules) -> str:
     """A module that defines `accepts(document)`, for a document in plain JSON types."""
     writer = _Writer()
     functions = [
-        f"def {function_of(reference)}(value):\n    return {writer.test(schema, 'value')}"
+        writer.target(function_of(reference), schema)
         for reference, schema in targets(portable).items()
     ]
     return "\n".join([_IMPORTS, *writer.definitions.sources, *functions, ""])
@@ -50,6 +53,13 @@ class _Writer:
 
     def __init__(self) -> None:
         self.definitions = Definitions()
+
+    def target(self, name: str, schema: Rules | bool) -> str:
+        """A function for a reference. Calls are slow, so none is made only to make another."""
+        test = self.test(schema, "value")
+        if helper := re.fullmatch(r"(test\d+)\(value\)", test):
+            return f"{name} = {helper[1]}"
+        return f"def {name}(value):\n    return {test}"
 
     def test(self, schema: Rules | bool, value: str) -> str:
         """`value` is the name of the variable to test."""
@@ -64,16 +74,18 @@ class _Writer:
 
     def _by_type(self, schema: Rules, value: str) -> Iterator[str]:
         types = types_of(schema)
-        if types:
+        walks = {"array": self._array(schema), "object": self._object(schema)}
+        if types and not (len(types) == 1 and walks.get(types[0])):
             yield _any(_IS[name].format(value) for name in types)
-        groups: dict[str, Callable[[Rules, str], Iterator[str]]] = {
-            "number": _number,
-            "string": self._string,
-            "array": self._array,
-            "object": self._object,
-        }
-        for name, tests_of in groups.items():
-            if tests := list(tests_of(schema, value)):
+        for name, lines in walks.items():
+            if lines:  # A function that walks a container also checks its type.
+                guard = f"if not {_IS[name].format('value')}: return {types != [name]}"
+                yield f"{self._function('value', [guard, *lines, 'return True'])}({value})"
+        for name, tests in (
+            ("number", list(_number(schema, value))),
+            ("string", list(self._string(schema, value))),
+        ):
+            if tests:
                 is_other = f"not {_IS[name].format(value)}"
                 yield _all(tests) if implies(types, name) else _any([is_other, _all(tests)])
 
@@ -108,58 +120,69 @@ class _Writer:
         if "pattern" in schema:
             yield f"{self._pattern(schema['pattern'])}({value}) is not None"
 
-    def _array(self, schema: Rules, value: str) -> Iterator[str]:
-        yield from _sizes(schema, "Items", value)
+    def _array(self, schema: Rules) -> list[str]:
+        lines = list(map(_require, _sizes(schema, "Items", "value")))
         first, rest = item_rules(schema)
-        lines = []
         for index, rules in enumerate(first):
-            lines += self._check(f"if len(value) > {index}:", rules, f"value[{index}]")
-        lines += self._check(f"for item in value{f'[{len(first)}:]' if first else ''}:", rest)
-        if lines:
-            yield f"{self._function('value', [*lines, 'return True'])}({value})"
+            lines += _block(f"if len(value) > {index}:", self._check(rules, f"value[{index}]"))
+        others = f"value[{len(first)}:]" if first else "value"
+        lines += _block(f"for item in {others}:", self._check(rest))
         if "contains" in schema:
-            yield f"any({self.test(schema['contains'], 'item')} for item in {value})"
+            test = self.test(schema["contains"], "item")
+            lines.append(_require(f"any({test} for item in value)"))
         if schema.get("uniqueItems"):
-            yield f"not repeats({value})"
+            lines.append("if repeats(value): return False")
+        return lines
 
-    def _object(self, schema: Rules, value: str) -> Iterator[str]:
-        yield from _sizes(schema, "Properties", value)
+    def _object(self, schema: Rules) -> list[str]:
         properties, required = schema.get("properties", {}), set(schema.get("required", ()))
         lines = []
         for name, rules in properties.items():
-            check = self._check(f"if {name!r} in value:", rules, f"value[{name!r}]")
+            check = self._check(rules, f"value[{name!r}]")
             if check and name in required:
-                check.append("else: return False")
+                lines += check
                 required.remove(name)
-            lines += check
-        lines += [f"if {name!r} not in value: return False" for name in sorted(required)]
-        lines += self._check("for item in value:", schema.get("propertyNames", True))
-        lines += self._other_properties(schema)
-        if lines:
-            yield f"{self._function('value', [*lines, 'return True'])}({value})"
+            else:
+                lines += _block(f"if {name!r} in value:", check)
+        if required != set(schema.get("required", ())):
+            lines = [*_block("try:", lines), "except KeyError: return False"]
+        return [
+            *map(_require, _sizes(schema, "Properties", "value")),
+            *(_require(f"{name!r} in value") for name in sorted(required)),
+            *lines,
+            *_block("for item in value:", self._check(schema.get("propertyNames", True))),
+            *self._other_properties(schema),
+        ]
 
     def _other_properties(self, schema: Rules) -> list[str]:
         patterns = {self._pattern(p): s for p, s in schema.get("patternProperties", {}).items()}
         inside = []
         for pattern, rules in patterns.items():
-            inside += self._check(f"if {pattern}(name):", rules)
-        rest = schema.get("additionalProperties", True)
+            inside += _block(f"if {pattern}(name):", self._check(rules))
+        rest, known = schema.get("additionalProperties", True), list(schema.get("properties", ()))
+        if rest is False and not patterns and set(known) == set(schema.get("required", ())):
+            return [_require(f"len(value) == {len(known)}")]
         if rest not in (True, {}):
-            names = self._constant(f"frozenset({list(schema.get('properties', ()))!r})")
+            if not known and not patterns:
+                return _block("for item in value.values():", self._check(rest))
+            names = self._constant(f"frozenset({known!r})")
             if rest is False and not patterns:
-                return [f"if not {names}.issuperset(value): return False"]
+                return [_require(f"{names}.issuperset(value)")]
             is_other = _all([f"name not in {names}", *(f"not {p}(name)" for p in patterns)])
-            inside += self._check(f"if {is_other}:", rest)
-        return ["for name, item in value.items():", *_indented(inside)] if inside else []
+            inside += _block(f"if {is_other}:", self._check(rest))
+        return _block("for name, item in value.items():", inside)
 
-    def _check(self, header: str, schema: Rules | bool, item: str | None = None) -> list[str]:
-        """A block that returns False unless `item` is valid, or nothing if everything is."""
+    def _check(self, schema: Rules | bool, item: str = "item") -> list[str]:
+        """Lines that return False unless `item` is valid, or none if everything is."""
         test = self.test(schema, "item")
-        body = [*([f"item = {item}"] if item else []), f"if not ({test}): return False"]
-        return [] if test == "True" else [header, *_indented(body)]
+        if test == "True":
+            return []
+        if item == "item" or _ONE_CALL.fullmatch(test):
+            return [_require(test if item == "item" else test.replace("(item)", f"({item})"))]
+        return [f"item = {item}", _require(test)]
 
     def _function(self, parameter: str, lines: list[str]) -> str:
-        rest = "\n".join([f"({parameter}):", *_indented(lines)])
+        rest = "\n".join(_block(f"({parameter}):", lines))
         return self.definitions.name("test", rest, lambda name: f"def {name}{rest}")
 
     def _constant(self, source: str) -> str:
@@ -191,5 +214,10 @@ def _any(tests: Iterable[str]) -> str:
     return joined(" or ", tests) or "False"
 
 
-def _indented(lines: list[str]) -> list[str]:
-    return [f"    {line}" for line in lines]
+def _require(test: str) -> str:
+    return f"if not ({test}): return False"
+
+
+def _block(header: str, lines: list[str]) -> list[str]:
+    """Nothing, if there are no lines."""
+    return [header, *(f"    {line}" for line in lines)] if lines else []
