@@ -295,3 +295,9 @@ def test_the_work_grows_with_the_depth_of_a_tree_of_unions():
     (_, shallow), (removed, deep) = (calls_to_salvage({"shapes": [tree(n)]}) for n in (6, 60))
     assert removed == 1
     assert deep < 12 * shallow
+
+
+def test_an_unknown_property_is_blamed_on_its_name():
+    chain = chain_of(schema={"additionalProperties": False})
+    (issue,) = chain.port({"junk": 1}, salvage=True).issues
+    assert issue.details["reason"] == 'the property "junk" is unexpected'

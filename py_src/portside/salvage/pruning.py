@@ -152,7 +152,10 @@ class Pruner:
         for for_names in rules.under("propertyNames"):
             if not self._accepts(name, for_names):
                 return Fault(f"the name {quote(name)} is not allowed here")
-        return self.prune(value, rules.child(name))
+        for_value = rules.child(name)
+        if for_value.is_forbidden:
+            return Fault(f"the property {quote(name)} is unexpected", fit=_OTHER_KIND)
+        return self.prune(value, for_value)
 
     def _enough(self, value: dict[str, Any], suspects: list[str], excluded: Rules) -> list[str]:
         """As few of `suspects` as will do to remove, so that `excluded` no longer matches."""

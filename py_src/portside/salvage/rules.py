@@ -119,6 +119,11 @@ class Rules:
         return self._children[key]
 
     @cached_property
+    def is_forbidden(self) -> bool:
+        """True for a property or an item that must not be there, whatever its value."""
+        return any(schema is _FORBIDDEN for schema in self._schemas)
+
+    @cached_property
     def tuple_length(self) -> int:
         """How many of an array's first items have a meaning that depends on their place."""
         return max((len(rule) for rule in self.all("items") if isinstance(rule, list)), default=0)

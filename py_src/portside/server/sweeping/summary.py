@@ -61,7 +61,8 @@ class Summary:
 
     def lines(self) -> Iterator[str]:
         evidence = self.evidence
-        yield f"{evidence.domain} in {evidence.store}: {evidence.records} records"
+        noun = "record" if evidence.records == 1 else "records"
+        yield f"{evidence.domain} in {evidence.store}: {evidence.records} {noun}"
         for label, outcomes in self.versions.items():
             yield f"  version {label}: {self._counts(outcomes)}"
         if len(self.versions) > 1:
