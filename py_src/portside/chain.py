@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
 from typing import Any
 
 from . import folders, pointers, runner, values
@@ -71,7 +72,7 @@ class Chain:
         chain.package = package
         return chain
 
-    @property
+    @cached_property
     def current_version(self) -> int:
         return self.min_supported_version + len(self.steps)
 

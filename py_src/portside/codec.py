@@ -1,6 +1,7 @@
 """JSON text to values and back. One codec, so that every runtime writes the same text."""
 
 import json
+import re
 from typing import Any
 
 from . import quick_json, values
@@ -15,7 +16,9 @@ _TOO_LARGE = "is larger than the limit of 64 MiB"
 _ENCODER = json.JSONEncoder(
     ensure_ascii=False, allow_nan=False, check_circular=False, separators=(",", ":")
 )
-_DECODER = json.JSONDecoder(parse_float=read_float)
+# NaN and the infinities become ExactNumbers, as 1e999 does, which is how `loads` notices them.
+_DECODER = json.JSONDecoder(parse_float=read_float, parse_constant=ExactNumber)
+_TEN_DIGITS = re.compile("[0-9]{10}")
 
 
 def decode(data: str | bytes) -> str:
@@ -45,7 +48,11 @@ def loads(text: str) -> Any:
         raise InvalidValueError("", _describe(error)) from None
     except ValueError:
         raise InvalidValueError("", "has too large a number, which JSON cannot hold") from None
-    return values.own(value)
+    # An integer that is too large has over 300 digits, so every 30th character shows ten of them.
+    if ExactNumber.alive or _TEN_DIGITS.search(text[::30]):
+        return values.own(value)
+    values.check_depth(value)
+    return value
 
 
 def dumps(value: Any) -> str:

@@ -4,8 +4,8 @@ from typing import Any, ClassVar, Self
 
 _SAFE_LENGTH = 16
 """A float keeps any 15 digits, and the text of one has a point or an exponent as well."""
-_SMALLEST_SAFE = 1e-307
-"""Closer to zero than this, floats have fewer digits."""
+_SMALLEST_SAFE, _LARGEST_SAFE = 1e-307, 1e308
+"""Closer to zero, floats have fewer digits. Further from it, they soon become infinite."""
 
 
 class ExactNumber(float):
@@ -17,14 +17,17 @@ class ExactNumber(float):
 
     __slots__ = ("text",)
     text: str
-    in_use: ClassVar[bool] = False
-    """Most processes never meet such a number, and so never have to search a value for one."""
+    alive: ClassVar[set[int]] = set()
+    """The id of each one that exists. While there is none, no value has to be searched for one."""
 
     def __new__(cls, text: str) -> Self:
         number = super().__new__(cls, text)
         number.text = text
-        ExactNumber.in_use = True
+        cls.alive.add(id(number))
         return number
+
+    def __del__(self) -> None:
+        self.alive.discard(id(self))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return ExactNumber, (self.text,)
@@ -33,7 +36,7 @@ class ExactNumber(float):
 def read_float(text: str) -> float:
     """The value of a JSON number that has a fraction or an exponent."""
     number = float(text)
-    if len(text) <= _SAFE_LENGTH and abs(number) > _SMALLEST_SAFE:
+    if len(text) <= _SAFE_LENGTH and _SMALLEST_SAFE < abs(number) < _LARGEST_SAFE:
         return number
     written = repr(number)
     # Both texts round to one float, so if their digits are the same, their values are too.

@@ -34,7 +34,7 @@ def hop(chain: "Chain", version: int, document: Any) -> tuple[Any, list[Issue]]:
     violations = chain.schema_of(version + 1).errors(document)
     for pointer, before in identity.items():
         after = pointers.get(document, pointers.split(pointer))
-        if after is ABSENT or not values.same(before, after):
+        if after is ABSENT or not _is_kept(before, after):
             violations.append(Violation(pointer, "is an identity field, which must not change"))
     if report.issues and step.quality == "lossless":
         violations += [
@@ -64,6 +64,11 @@ def call_porter(domain: str, label: Any, function: Callable[..., Any], *argument
     except (Exception, SystemExit) as error:
         violation = Violation("", f"it raised {type(error).__name__}: {shorten(str(error), 80)}")
         raise PorterFailedError(domain, label, [violation]) from error
+
+
+def _is_kept(before: Any, after: Any) -> bool:
+    """Two numbers that round to one float are still two identities."""
+    return values.same(before, after) and values.exact_texts(before) == values.exact_texts(after)
 
 
 def _identity(chain: "Chain", document: Any) -> dict[str, Any]:

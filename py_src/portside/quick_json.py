@@ -12,7 +12,8 @@ from typing import Any
 from .pointers import ABSENT
 
 _WHITE_SPACE = b" \t\r\n"
-_EXPONENT = re.compile(rb"e[-+]?[0-9]+(?![^,\]}])")
+_SHORT_EXPONENT = re.compile(rb"-(?<=[0-9]e-)[0-9](?![^,\]}])")
+"""It starts at the minus sign, which is far rarer in a text than the letter e."""
 
 
 def loads(text: str) -> Any:
@@ -31,7 +32,7 @@ def loads(text: str) -> Any:
     return ABSENT
 
 
-def dumps(value: Any) -> str | None:
+def dumps(value: Any, *, has_floats: bool = True) -> str | None:
     """The text of a value that is known to be plain JSON, or None."""
     if (orjson := _orjson()) is None:
         return None
@@ -39,8 +40,10 @@ def dumps(value: Any) -> str | None:
         data: bytes = orjson.dumps(value)
     except TypeError:  # It met an ExactNumber, an integer past 64 bits or a lone surrogate.
         return None
-    # It spells very small and very large floats in its own way: 0.00001 and 1e-7, not 1e-05.
-    return None if b"0.0000" in data or _EXPONENT.search(data) else data.decode()
+    # It spells some small floats in its own way: 0.00001 and 1e-7, not 1e-05 and 1e-07.
+    if has_floats and (b"0.0000" in data or _SHORT_EXPONENT.search(data)):
+        return None
+    return data.decode()
 
 
 def _squeezed(data: bytes) -> bytes:

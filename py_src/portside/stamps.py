@@ -38,6 +38,7 @@ class Field:
             raise ChainError(f"missing must be a version (an integer from 0), not {missing!r}")
         if labels is None and len(self._paths) > 1:
             raise ChainError("a Field with several pointers needs labels")
+        self._places = [(path[:-1], path[-1]) for path in self._paths]
         self.pointers = pointers_
         self.missing = missing
         self._labels = None if labels is None else Labels(labels, len(self._paths))
@@ -88,25 +89,27 @@ class Field:
 
     def write(self, document: Any, version: int, *, newest: int | None = None) -> None:
         """Stamp a document in place. Only a stamp is replaced, and none that is above `newest`."""
-        if found := self._find(document):
+        found = self._find(document)
+        if found and not self._is_label_of(version - 1, found):
             self._check_replaceable(found, newest)
             if self._labels and self._labels.is_in_range(found, version):
                 return  # It says this version already, and more exactly than the label would.
-        for path, value in zip(self._paths, self._row(version), strict=True):
+        row = self._row(version)
+        for index, (way, name) in enumerate(self._places):
             if version == self.missing:
-                parent = pointers.get(document, path[:-1])
+                parent = pointers.get(document, way)
                 if isinstance(parent, dict):
-                    parent.pop(path[-1], None)
+                    parent.pop(name, None)
                 continue
             parent = document
-            for token in path[:-1]:
+            for token in way:
                 if isinstance(parent, dict):
                     parent.setdefault(token, {})
                 parent = pointers.get(parent, (token,))
             if not isinstance(parent, dict):
                 message = "must be an object, to hold the version"
-                raise InvalidValueError(pointers.join(path[:-1]), message)
-            parent[path[-1]] = value
+                raise InvalidValueError(pointers.join(way), message)
+            parent[name] = row[index]
 
     def wrap(self, document: Any, version: int, previous: Any = None) -> Any:
         return document
@@ -116,8 +119,14 @@ class Field:
 
     def _find(self, stored: Any) -> Row | None:
         """The value at each pointer, or None if all are absent."""
-        found = tuple([pointers.get(stored, path) for path in self._paths])
+        found: Row = ()
+        for path in self._paths:
+            found += (pointers.get(stored, path),)
         return None if found.count(ABSENT) == len(found) else found
+
+    def _is_label_of(self, version: int, found: Row) -> bool:
+        """A quick test for the usual case, since comparing labels by their order is slow."""
+        return version >= 0 and found == self._row(version) and bool not in map(type, found)
 
     def _check_replaceable(self, found: Row, newest: int | None) -> None:
         labels = self._labels

@@ -40,8 +40,5 @@ class Step:
         self.schema = schema if isinstance(schema, Schema) else Schema(schema)
         self.port = port
         self.quality: Quality = port.quality
-
-    @property
-    def is_unchanged(self) -> bool:
+        self.is_unchanged = port is unchanged
         """True for `port = unchanged`, a step that the page can take without Python."""
-        return self.port is unchanged

@@ -22,6 +22,7 @@ _LARGEST = sys.float_info.max
 _AT_ONCE = 500
 """Containers that are checked together: few enough to stay in the processor's cache."""
 _NUMBERS = frozenset((int, float))
+_BUILT_INS = type, str, dict, list, float, int, bool
 
 
 def copy(value: Any) -> Any:
@@ -44,12 +45,24 @@ def own(value: Any) -> Any:
 def check_depth(value: Any) -> None:
     """Check only the nesting, of a value that is known to be plain JSON."""
     deepest = next(islice(_levels(value), MAX_DEPTH, None), ())
-    if any(isinstance(item, dict | list) for item in deepest):
+    if deepest and any(isinstance(item, dict | list) for item in deepest):
         _copy(value, ())  # This slower walk raises an error that says where.
 
 
 def holds_exact_number(value: Any) -> bool:
-    return ExactNumber.in_use and any(ExactNumber in map(type, level) for level in _levels(value))
+    if not ExactNumber.alive:
+        return False
+    return any(ExactNumber in map(type, level) for level in _levels(value))
+
+
+def exact_texts(value: Any) -> list[str]:
+    """The text of each ExactNumber in the value, sorted."""
+    levels = _levels(value) if ExactNumber.alive else ()
+    return sorted(item.text for level in levels for item in level if type(item) is ExactNumber)
+
+
+def holds_only(value: Any, types: frozenset[type]) -> bool:
+    return all(types.issuperset(map(type, level)) for level in _levels(value))
 
 
 def rounded(value: Any) -> Any:
@@ -69,7 +82,7 @@ def _levels(value: Any) -> Iterator[list[Any]]:
     level = [value]
     while level:
         yield level
-        if ExactNumber.in_use:  # The collector would go on from one of those into its class.
+        if ExactNumber.alive:  # The collector would go on from one of those into its class.
             level = [item for item in level if type(item) in (dict, list, tuple)]
         level = gc.get_referents(*level)
 
@@ -109,7 +122,7 @@ def _hold_plain_and_unshared(containers: list[Any], depth: int) -> bool:
         level = _next_level(containers)
         if not level:
             return level is not None
-        if depth == MAX_DEPTH or max(map(sys.getrefcount, level)) > _UNSHARED:
+        if depth == MAX_DEPTH or sum(map(sys.getrefcount, level)) > _UNSHARED * len(level):
             return False
         containers, depth = level, depth + 1
     for start in range(0, len(containers), _AT_ONCE):
@@ -126,20 +139,22 @@ def _next_level(containers: list[Any]) -> list[Any] | None:
         return None
     if children and type(children[-1]) in _NUMBERS and _are_finite_numbers(children):
         return []
+    # Most of a port's time is spent in this loop, and local names are quicker than built-in ones.
+    type_of, text, mapping, sequence, fraction, integer, flag = _BUILT_INS
     level = []
     for child in children:
-        kind = type(child)
-        if kind is str:
+        kind = type_of(child)
+        if kind is text:
             continue
-        if kind is dict or kind is list:
+        if kind is mapping or kind is sequence:
             level.append(child)
-        elif kind is float:
+        elif kind is fraction:
             if child - child:  # NaN for NaN and the infinities, else zero.
                 return None
-        elif kind is int:
+        elif kind is integer:
             if child.bit_length() > 1000:
                 return None
-        elif kind is bool or child is None:
+        elif kind is flag or child is None:
             continue
         elif kind is not ExactNumber or child - child:
             return None
@@ -149,9 +164,11 @@ def _next_level(containers: list[Any]) -> list[Any] | None:
 def _are_finite_numbers(children: list[Any]) -> bool:
     """For series and matrices, whose last level has most of the values."""
     try:
-        return _NUMBERS.issuperset(map(type, children)) and math.isfinite(sum(children, 0.0))
-    except OverflowError:
+        total = sum(children, 0.0)
+    except Exception:
         return False
+    # NumPy's numbers change the type of the sum, and one of a Python class refers to that class.
+    return type(total) is float and math.isfinite(total) and not gc.get_referents(*children)
 
 
 def _references_to_an_only_child() -> int:

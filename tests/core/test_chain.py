@@ -62,6 +62,11 @@ def test_each_porter_sees_the_stamp_of_its_version():
     assert seen == [None, 3, 5]
 
 
+def test_true_is_not_taken_for_the_stamp_of_version_1():
+    error = failure(chain_of(step(), step(add(version=True))), {})
+    assert "stamping would destroy" in str(error)
+
+
 def test_the_missing_version_is_never_stamped():
     chain = chain_of(step(), stamp=Field("/version", missing=1))
     assert chain.port({"version": 0}).document == {}

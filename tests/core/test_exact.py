@@ -6,7 +6,8 @@ from decimal import Decimal
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
-from portside import Envelope, Part, PortingValidationError, codec, values
+from portside import Envelope, Part, PorterFailedError, PortingValidationError, codec, values
+from portside.exact import ExactNumber
 
 from tests.core.helpers import chain_of, step
 
@@ -40,6 +41,31 @@ def test_a_number_is_rounded_only_where_a_porter_computes_with_it():
         f'{{"copied":{{"n":{PRICE}}},"twice":[{PRICE},{PRICE}],'
         '"sum":1.2345678901234568e+16,"version":1}'
     )
+
+
+def test_a_new_number_never_takes_the_digits_of_one_that_rounds_to_it():
+    def add(doc, report):
+        return {**doc, "zero": 0.0, "near": float(PRICE)}
+
+    assert chain_of(step(add)).port_text(f'{{"tiny":1e-400,"n":{PRICE}}}').text == (
+        f'{{"tiny":1e-400,"n":{PRICE},"zero":0.0,"near":1.2345678901234568e+16,"version":1}}'
+    )
+
+
+@pytest.mark.parametrize("change", [lambda doc: float(doc["id"]), lambda doc: doc["other"]])
+def test_an_identity_field_may_not_lose_or_swap_its_last_digits(change):
+    chain = chain_of(step(lambda doc, report: {"id": change(doc)}), identity="/id")
+    with pytest.raises(PorterFailedError, match="identity field"):
+        chain.port_text(f'{{"id":{PRICE},"other":12345678901234567.88}}')
+    assert PRICE in chain_of(step(), identity="/id").port_text(f'{{"id":{PRICE}}}').text
+
+
+def test_a_document_with_such_a_number_slows_others_only_while_it_is_held():
+    before = set(ExactNumber.alive)
+    result = chain_of(step()).port_text(f'{{"n":{PRICE}}}')
+    assert len(ExactNumber.alive - before) == 1
+    del result
+    assert ExactNumber.alive <= before
 
 
 def test_parts_keep_their_numbers_whether_they_port_or_fail():

@@ -2,6 +2,7 @@ import collections
 import datetime
 import decimal
 import enum
+import fractions
 import json
 
 import pytest
@@ -59,10 +60,25 @@ def test_what_json_cannot_hold_is_blamed_on_whoever_made_it(value):
 
 
 def test_a_series_is_checked_number_by_number():
-    for odd in (decimal.Decimal(1), float("nan"), 10**400):
+    for odd in (decimal.Decimal(1), fractions.Fraction(1), 1j, float("nan"), 10**400):
         with pytest.raises(PorterFailedError, match="/value/1"):
             port_with([0.5, odd, 2])
     assert port_with([1e308, 1e308]).document["value"] == [1e308, 1e308]
+
+
+def test_a_series_loses_its_subclasses():
+    class Metres(float):
+        __slots__ = ()
+
+    for odd, plain in ((Metres(3), 3.0), (Level.HIGH, 3), (True, True)):
+        assert type(port_with([0.5, odd, 2]).document["value"][1]) is type(plain)
+
+
+@pytest.mark.parametrize("number", ["NaN", "-Infinity", "1e999", "1.8e308", "2" + "0" * 308])
+def test_a_number_that_json_cannot_hold_is_found_anywhere_in_a_text(number):
+    for indent in range(31):
+        with pytest.raises(PortingValidationError, match=r"/n.*which JSON cannot hold"):
+            chain_of().port_text(" " * indent + f'{{"n":{number}}}')
 
 
 def test_a_piece_that_two_far_ends_of_a_long_list_share_is_copied():
