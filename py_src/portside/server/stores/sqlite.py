@@ -11,6 +11,8 @@ from .errors import StoreError
 from .ownership import file_lock
 
 _BUSY_SECONDS = 30
+_PAGES_HELD = 4000
+"""How many changed pages wait in memory for the commit. A batch and its originals need fewer."""
 _ROWID = "_rowid_"
 _NAMED = "SELECT 1 FROM sqlite_master WHERE name = ? COLLATE NOCASE AND type "
 
@@ -96,6 +98,8 @@ class Sqlite(Database):
             check_same_thread=False,
         )
         connection.text_factory = _decode
+        # By default, a transaction that outgrows 2 MB waits for the disk and locks readers out.
+        connection.execute(f"PRAGMA main.cache_spill = {_PAGES_HELD}")
         return connection
 
     def _begin(self, connection: Connection, write: bool) -> None:

@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self, TypeVar
 
+from ... import quick_json, values
 from . import tagged
 from .errors import ConflictError, RejectedError, StoreError
 
@@ -14,6 +15,7 @@ Fields = Mapping[str, Any]
 Content = str | bytes | dict[str, Any]
 """JSON text, or a store's own exact form of a document, which `Store.content_of` gave."""
 _Item = TypeVar("_Item")
+_NEED_NO_TAG = frozenset((dict, list, tuple, str, int, bool, type(None)))
 
 
 @dataclass(frozen=True)
@@ -159,6 +161,10 @@ class Store(ABC):
 
     def pack(self, value: Any) -> str:
         """Text for a value that holds this store's keys and fields, which may not be JSON."""
+        # A limit needs the standard encoder, whose text has one byte for each character.
+        is_simple = self.largest_text is None and values.holds_only(value, _NEED_NO_TAG)
+        if is_simple and (text := quick_json.dumps(value, has_floats=False)):
+            return text
         value = tagged.tag_numbers(value)
         return json.dumps(value, default=tagged.tag, check_circular=False, separators=(",", ":"))
 
@@ -198,16 +204,16 @@ def changed_fields(before: Fields, after: Fields) -> dict[str, Any]:
 def weight(record: Record) -> int:
     """About how much a record adds to a batch. Its fields are only held, so they count less."""
     text = 0 if isinstance(record.text, Unreadable) else len(record.text)
-    return text + _size(record.fields) // 8 if record.fields else text
+    return text + _size(record.fields) // 2 if record.fields else text
 
 
 def batches(items: Iterable[_Item], record_of: Callable[[_Item], Record]) -> Iterator[list[_Item]]:
-    """Groups of about a megabyte, so that memory does not grow with the size of the records."""
+    """Groups of about 4 MiB: enough to make commits few, and little enough to hold in memory."""
     batch: list[_Item] = []
     total = 0
     for item in items:
         added = weight(record_of(item))
-        if batch and total + added > 2**20:
+        if batch and total + added > 4 * 2**20:
             yield batch
             batch, total = [], 0
         batch.append(item)
