@@ -97,7 +97,7 @@ function upgraded({ colour, ...document }, current) {
 }
 
 /** A tab has modules of its own, and shares the profile's storage with the others. */
-export async function openTab(domains = [domain("note", 2), domain("widget", 1)]) {
+export async function openTab(domains = [domain("note", 2), domain("widget", 1)], moves) {
   vi.resetModules();
   const tab = { jobs: [], python: Promise.resolve(), isOffline: false };
   const current = (id) => domains.find((one) => one.id === id).current;
@@ -118,7 +118,9 @@ export async function openTab(domains = [domain("note", 2), domain("widget", 1)]
   }
 
   vi.doMock("../src/porting/supervisor.js", () => ({ createRuntime: () => engine }));
-  const client = (await import("../src/client.js")).createClient(domains, "", "");
+  const { createClient } = await import("../src/client.js");
+  const { planMoves } = await import("../src/store/moves/moves.js");
+  const client = createClient(domains, "", "", moves && (() => planMoves(moves, engine)));
   const store = (options) => client.createStore({ domain: "note", keys: /^note/, ...options });
   return Object.assign(tab, { client, store, drafts: store() });
 }

@@ -250,3 +250,11 @@ test("the first save to an empty storage that ignores its key is what stays ther
   texts.clear();
   expect([await outcome(draft.save({ text: "stale" })), texts.size]).toEqual(["conflict", 0]);
 });
+
+test("a storage that refuses to remove an old key fails the discard, and does not hang", async () => {
+  const move = { id: "rename", reads: ["memo"], writes: ["note"], consults: [] };
+  const storage = ownStorage({ swap: () => sleep(0).then(() => false) });
+  storage.texts.set("memo", noteOf("old"));
+  const drafts = (await openTab(undefined, [move])).store({ storage });
+  expect(await outcome(drafts.discard("note"))).toBe("storage-unavailable");
+});

@@ -1,5 +1,6 @@
 // What waits under old keys, and the two reasons to remove one: room is short, or the user has
 // deleted its draft. Until then it stays, for a release that is rolled back to.
+import { untilSwapped } from "../../storage/turns.js";
 import { fingerprint, succeeds } from "../../storage/web.js";
 import type { Context } from "../context.js";
 import { settledText } from "../settle.js";
@@ -66,7 +67,7 @@ export function createOldKeys(context: Context, routes: Routes) {
     if (await some(route.targets, async (key) => key !== deleted && owes(route, key))) return false;
     for (const key of route.sources) {
       await forget(key);
-      while (!(await remove(key, await storage.getItem(key))));
+      await untilSwapped(async () => remove(key, await storage.getItem(key)));
       await notices.remove(key);
       await copies.remove(key, () => true);
     }
