@@ -8,17 +8,18 @@ from pathlib import Path
 
 import pytest
 
-from . import commands, growth, in_page, on_cpython, start_up, sweeping
+from . import commands, growth, in_page, moving, on_cpython, sizes, start_up, sweeping
 
 BENCHMARKS = {
     "current": in_page.current_drafts,
-    "size": in_page.client_size,
+    "size": sizes.client_size,
     "first": start_up.first_old_draft,
     "domains": start_up.many_domains,
     "next": in_page.next_old_drafts,
     "unchanged": in_page.unchanged_steps,
     "tasks": in_page.longest_task,
     "calls": in_page.other_calls,
+    "moves": moving.moves,
     "port_text": on_cpython.port_text,
     "notebooks": on_cpython.notebooks,
     "sweep": sweeping.against_a_loop,

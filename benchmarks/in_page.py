@@ -1,11 +1,8 @@
 """In a page where Python is not needed, or has started already."""
 
-import gzip
 import json
 from functools import partial
 from pathlib import Path
-
-from e2e.harness import write_project
 
 from . import projects
 from .browser import in_page, load, page_with_every_shape, prepare
@@ -34,15 +31,6 @@ def current_drafts(folder: Path) -> None:
         ours, theirs = race(runs, 9).values()
         row("dashboard, 2 KB, a page's first open", ours, theirs, ratio(theirs, ours))
         print(f"\nRequests for the runtime: {len(site.runtime_requests())}")
-
-
-def client_size(folder: Path) -> None:
-    """the JavaScript of a bundle whose one schema accepts anything"""
-    chain = "from portside import *\nchain = Chain(id='any', stamp=Envelope('any'), schema=True)"
-    bundle = projects.bundled(write_project(folder / "bare", "bare_porters", {"any.py": chain}))
-    header("File", "Bytes, gzipped")
-    for name in ("index.js", "dialog.js", "react.js", "zustand.js", "redux.js"):
-        row(name, f"{len(gzip.compress((bundle / name).read_bytes())):,}")
 
 
 def next_old_drafts(folder: Path) -> None:

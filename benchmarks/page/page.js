@@ -124,3 +124,17 @@ export async function timeCall(call, count) {
   };
   return time(calls[call]);
 }
+
+/** One of the store's calls, while `count` copies of the text wait under old keys. */
+export async function timeMoves(call, count) {
+  const drafts = window.portside.createStore({ domain: given.domain, keys: /^draft/ });
+  await drafts.clear();
+  for (let index = 0; index < count; index++) localStorage.setItem(`memo${index}`, given.text);
+  await pause(100);
+  const elapsed = await time(() => drafts[call](call === "open" ? `${KEY}0` : undefined));
+  if ((await drafts.list()).length !== (call === "clear" ? 0 : count)) {
+    throw new Error(`${call} left the wrong drafts`);
+  }
+  if (call !== "clear") check(call, (await drafts.open(`${KEY}0`)).document);
+  return elapsed;
+}
