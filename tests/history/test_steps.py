@@ -136,7 +136,14 @@ def test_a_fixture_may_expect_a_refusal(v0):
     v0.write(f"{blank}.before.json", {"name": ""})
     assert v0.ids() == {"porter-failed"}
     v0.ok("record")
-    assert v0.json(f"{blank}.refused.json") == {"code": "no-name", "details": {"at": "/name"}}
+    refusal = {"version": 1, "code": "no-name", "details": {"at": "/name"}}
+    assert v0.json(f"{blank}.refused.json") == refusal
+    v0.write(f"{blank}.refused.json", refusal | {"version": 2})
+    for command in ("check", "record"):
+        assert "a newer Portside" in "".join(v0.run(command)[1:])
+    assert v0.json(f"{blank}.refused.json")["version"] == 2
+    v0.write(f"{blank}.refused.json", refusal)
+    v0.ok("record")
     assert v0.ids() == set()
 
     v0.ship()
@@ -144,6 +151,7 @@ def test_a_fixture_may_expect_a_refusal(v0):
         v0.write(f"{STEP}/port.py", porter_source(body, imports))
         v0.ok("record")
         assert v0.ids() == {"porter-changed", "golden-differs"}
+        assert not any("portside record" in finding["fix"] for finding in v0.findings())
     v0.ok("amend session 0 --reason Blank --impact None --recovery None --approver @your-org/leads")
     assert not (v0.root / f"{blank}.refused.json").exists()
     assert v0.ids() == set()

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from .. import codec
+from .. import codec, pointers
 from ..chain import Chain
 from ..errors import InvalidValueError, PortingRefusedError
 from ..folders import package_folder
@@ -13,6 +13,8 @@ from .errors import ProjectError
 from .runner import run_step
 
 _BEFORE = ".before.json"
+_REFUSAL_VERSION = 1
+"""The version of the format of NAME.refused.json."""
 
 
 @dataclass(frozen=True)
@@ -56,12 +58,25 @@ def find_fixtures(chain: Chain) -> list[Fixture]:
 
 def recorded_files(fixture: Fixture) -> dict[Path, Any]:
     """What the porter gives now for each golden file, or ABSENT if that file should not exist."""
+    _reject_a_newer_format(fixture.refused)
     files = dict.fromkeys((fixture.after, fixture.issues, fixture.refused), ABSENT)
     try:
         result = run_step(fixture.chain, fixture.version, read_json(fixture.before), fixture.before)
     except PortingRefusedError as refusal:
-        return files | {fixture.refused: {"code": refusal.code, "details": refusal.details}}
+        recorded = {"version": _REFUSAL_VERSION, "code": refusal.code, "details": refusal.details}
+        return files | {fixture.refused: recorded}
     return files | {fixture.after: result.document, fixture.issues: result.issues or ABSENT}
+
+
+def _reject_a_newer_format(refused: Path) -> None:
+    try:
+        version = pointers.get(read_json(refused), ["version"])
+    except ProjectError:
+        return  # The file is absent, or so damaged that it can only be recorded again.
+    if isinstance(version, int) and version > _REFUSAL_VERSION:
+        raise ProjectError(
+            f"{refused.name} has version {version}, from a newer Portside: upgrade Portside"
+        )
 
 
 def read_json(path: Path) -> Any:

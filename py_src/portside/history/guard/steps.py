@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
-from ...project import find_fixtures
+from ...project import Fixture, find_fixtures
 from ...project.contract import fixture_findings, step_findings
 from ...project.findings import Finding
 from ...project.fixtures import read_json
@@ -14,6 +15,7 @@ from .purity import Purity
 from .shipped import taken_findings
 
 _FOLLOWS_FROM_CHANCE = ("golden-differs", "issues-differ", "porter-nondeterministic")
+_ABOUT_RESULTS = ("golden-differs", "issues-differ", "porter-failed")
 
 
 def all_step_findings(comparison: Comparison, earlier: list[Finding]) -> list[Finding]:
@@ -30,7 +32,9 @@ def all_step_findings(comparison: Comparison, earlier: list[Finding]) -> list[Fi
                 if state.chain and state.folder:
                     findings += step_findings(state.chain, version, state.folder / f"v{version}")
         for fixture in fixtures:
-            findings += fixture_findings(fixture)
+            findings += (
+                _with_fix_if_shipped(comparison, fixture, f) for f in fixture_findings(fixture)
+            )
         for state in states:
             findings += _new_work_findings(comparison, state, [*earlier, *findings])
     unsteady: list[Finding] = seeded.result()
@@ -38,6 +42,19 @@ def all_step_findings(comparison: Comparison, earlier: list[Finding]) -> list[Fi
     return unsteady + [
         f for f in findings if f.id not in _FOLLOWS_FROM_CHANCE or f.path.parent not in folders
     ]
+
+
+def _with_fix_if_shipped(comparison: Comparison, fixture: Fixture, finding: Finding) -> Finding:
+    """`record` never touches a golden file that has shipped, so to advise it would mislead."""
+    shipped = comparison.shipped.get(fixture.chain.id)
+    names = (f"v{fixture.version}/fixtures/{p.name}" for p in (fixture.after, fixture.refused))
+    if finding.id not in _ABOUT_RESULTS or not shipped or shipped.files.keys().isdisjoint(names):
+        return finding
+    fix = (
+        "this fixture has shipped, so undo what changed its result, or have the new result "
+        f"approved with `portside amend {fixture.chain.id} {fixture.version}`"
+    )
+    return replace(finding, fix=fix)
 
 
 def _new_work_findings(
