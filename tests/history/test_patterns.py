@@ -1,4 +1,4 @@
-"""Patterns that take exponential time are findings, and their sound neighbours are not."""
+"""Patterns that would freeze a page are findings, and their sound neighbours are not."""
 
 import pytest
 from portside import Chain, Envelope
@@ -29,6 +29,10 @@ CATASTROPHIC = [
     r"^(\/?[^/]+)*$",
     r'^("(\\.|[^"])*")$',
     r"^(.|\s)*x$",
+    r"^\d*\d*\d*$",
+    r"^\s*.*\s*$",
+    r"^.*,.*,.*,.*;$",
+    r"^id:\w+\d+\w+\d+!",
 ]
 SOUND = [
     r"^[a-z0-9]+(?:-[a-z0-9]+)*$",
@@ -48,6 +52,13 @@ SOUND = [
     r"^\p{L}+( \p{L}+)*$",
     r"^([a-zA-Z0-9]([a-zA-Z0-9-]{0,61}[a-zA-Z0-9])?\.)+[a-zA-Z]{2,}$",
     r"^(\s*,\s*\w+)*$",
+    r"\s+$",
+    r"^\s*\S*\s*$",
+    r"^[^\s@]+@[^\s@]+\.[^\s@]+$",
+    r"^\d*\.?\d*$",
+    r"^\d*\d*\d*",
+    r"^\d{0,20}\d{0,20}\d{0,20}$",
+    r"^[^,]*,[^,]*,[^,]*,[^,]*$",
 ]
 
 
@@ -60,6 +71,14 @@ def is_reported(schema, tmp_path):
 @pytest.mark.parametrize("pattern", CATASTROPHIC + SOUND)
 def test_a_pattern_in_a_schema(pattern, tmp_path):
     assert is_reported({"items": {"pattern": pattern}}, tmp_path) == (pattern in CATASTROPHIC)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "longest", "expected"),
+    [(r"^\d*\d*\d*$", 200, False), (r"^\d*\d*\d*$", 5000, True), (r"^(a+)+$", 200, True)],
+)
+def test_a_short_text_is_safe_from_polynomial_time_only(pattern, longest, expected, tmp_path):
+    assert is_reported({"pattern": pattern, "maxLength": longest}, tmp_path) == expected
 
 
 def test_a_pattern_for_keys(tmp_path):
