@@ -47,7 +47,7 @@ def from_git(folder):
 
 
 def schema(field):
-    properties = {field: {"type": "string"}, "version": {"type": "integer"}}
+    properties = {field: {"type": "string"}}
     return json.dumps({"type": "object", "properties": properties, "required": [field]})
 
 

@@ -1,6 +1,7 @@
 """`portside new`: the schema that it takes or infers, and the stamp that it chooses."""
 
 import json
+import shutil
 
 import pytest
 from portside import PortingValidationError, Schema
@@ -40,14 +41,33 @@ def test_new_picks_a_stamp_that_the_schema_allows(v0, schema, options, document,
     assert chain_of(v0).port(stored).document in (stored, document)
 
 
-def test_new_takes_zustands_version_for_the_stamp(v0):
-    v0.new("view", closed(state={"type": "object"}, version=INTEGER))
+def test_new_does_not_guess_that_state_and_version_are_zustands(v0):
+    schema = closed(state={"type": "object"}, version=INTEGER)
+    run = v0.run("new view --schema", v0.write("../given.json", schema))
+    assert (run.status, "--stamp /version" in run.err) == (2, True)
+    v0.new("view", schema, "--stamp /version")
     assert chain_of(v0).stamped({"state": {}}) == {"state": {}, "version": 0}
 
 
-def test_new_takes_the_room_that_a_schema_leaves_for_a_stamp(v0):
-    assert "--stamp /schemaVersion" in v0.new("view", {"properties": {"version": INTEGER}})
-    assert chain_of(v0).stamp.pointers == ("/version",)
+@pytest.mark.parametrize(
+    ("options", "number"),
+    [("", -1), ("--stamp /_persist/version --version -1", -1), ("--version 2", 2), ("--infer", 2)],
+)
+def test_new_finds_the_version_that_redux_persist_keeps(v0, options, number):
+    stored = {"todos": "", "_persist": {"version": number}}
+    if options == "--infer":
+        infer(v0, [stored])
+    else:
+        v0.new("view", closed(todos=STRING, _persist=closed(version=INTEGER)), options)
+    assert chain_of(v0).stamp.pointers == ("/_persist/version",)
+    assert (chain_of(v0).port(stored).changed, v0.ids()) == (False, set())
+
+
+def test_the_advice_leads_to_a_stamp_in_the_apps_own_field(v0):
+    assert "--stamp /version" in v0.new("view", {"properties": {"version": INTEGER}})
+    shutil.rmtree(v0.root / "app_porters/view")
+    v0.new("view", {"properties": {"version": INTEGER}}, "--stamp /version")
+    assert (chain_of(v0).stamp.pointers, v0.ids()) == (("/version",), set())
 
 
 def test_new_says_when_the_schema_spells_the_stamp_otherwise(v0):
@@ -62,7 +82,8 @@ def test_new_says_when_the_schema_spells_the_stamp_otherwise(v0):
             [{"headline": "h", "version": "2"}],
         ),
         (closed(version=INTEGER), [{"version": 17}]),
-        ({"properties": {"version": {**INTEGER, "description": "Edits"}}}, [{"version": 1}]),
+        ({"properties": {"version": INTEGER}}, [{"version": 0}, {"version": 17}, {}]),
+        (closed(state=STRING, version=INTEGER), [{"state": "open", "version": 17}]),
         (closed(version=INTEGER, schemaVersion=STRING), [{"version": 1, "schemaVersion": "a"}]),
         ({"type": "object", "required": ["version"]}, [{"version": [1]}]),
         (
@@ -175,9 +196,11 @@ def test_an_inferred_schema_accepts_further_documents(samples, further, invalid)
 
 
 def test_samples_of_one_version(v0):
-    infer(
-        v0, [{"version": 3, "name": "a", "size": 12345678901234567.89}, {"version": 3, "name": ""}]
-    )
+    samples = [
+        {"version": 3, "name": "a", "size": 12345678901234567.89},
+        {"version": 3, "name": ""},
+    ]
+    assert "--stamp /schemaVersion" in infer(v0, samples)
     assert (chain_of(v0).min_supported_version, chain_of(v0).current_version) == (3, 3)
     with pytest.raises(PortingValidationError):
         chain_of(v0).port({"version": 3})
@@ -230,6 +253,22 @@ def test_bump_fills_the_gaps_of_several_steps_from_the_oldest_on(v0):
     assert "v1/port.py" in v0.ok("bump view --rename /name=/title")
     v0.ok("bump view --rename /title=/heading")
     assert chain_of(v0).port({"name": "c"}).document == {"heading": "c", "version": 2}
+    assert v0.ids() == set()
+
+
+@pytest.mark.parametrize(
+    ("empty", "filled"),
+    [([], ["a"]), ({}, {"c1": [1]}), ({"a": []}, {"a": [{"b": 1}]}), ([[]], [[1]])],
+)
+def test_what_is_empty_in_the_older_samples_is_as_in_the_newer(v0, empty, filled):
+    infer(v0, [{"version": 1, "it": empty, "old": 1}, {"version": 2, "it": filled}])
+    assert chain_of(v0).port({"version": 1, "it": filled, "old": 1}).document["it"] == filled
+    assert v0.ids() == set()
+
+
+def test_what_is_null_in_the_older_samples_needs_only_a_default(v0):
+    infer(v0, [{"version": 1, "it": None}, {"version": 2, "it": {"a": 1}}])
+    v0.ok("""bump view --default '/it={"a": 0}'""")
     assert v0.ids() == set()
 
 

@@ -27,13 +27,14 @@ def infer_schemas(versions: Sequence[Sequence[Any]]) -> list[dict[str, Any]]:
     """A schema for the samples of each version. What is a map in one version is so in all."""
     versions = values.rounded([list(samples) for samples in versions])
     maps = set(_maps(versions, ()))
-    schemas = []
-    for samples in versions:
+    schemas = list[dict[str, Any]]()
+    for samples in reversed(versions):
         builder = SchemaBuilder(schema_uri=None)
         for sample in samples:
             builder.add_object(_folded(sample, (), maps))
-        schemas.append({"$schema": _LATEST, **_generalised(builder.to_schema())})
-    return schemas
+        schema = _generalised(builder.to_schema())
+        schemas.insert(0, _completed(schema, schemas[0]) if schemas else schema)
+    return [{"$schema": _LATEST, **schema} for schema in schemas]
 
 
 def _maps(versions: Sequence[Sequence[Any]], path: Path) -> Iterator[Path]:
@@ -115,6 +116,29 @@ def _generalised(schema: dict[str, Any]) -> dict[str, Any]:
     if _Every.ENTRY in properties:
         return {"type": "object", "additionalProperties": properties[_Every.ENTRY].get("items", {})}
     return {**result, "properties": properties} if properties else result
+
+
+def _completed(schema: dict[str, Any], later: dict[str, Any]) -> dict[str, Any]:
+    """Where a version's samples are all empty or null, it is taken to be like the next version.
+
+    To allow anything there would make the step answer for values that no document ever had.
+    """
+    if not schema:
+        return {"anyOf": [{"type": "null"}, later]} if later else {}
+    if "anyOf" in schema:
+        return {"anyOf": [_completed(branch, later) for branch in schema["anyOf"]]}
+    result = dict(schema)
+    for branch in later.get("anyOf", [later]):
+        if "items" in branch and "array" in schema["type"]:
+            inner = branch["items"]
+            result["items"] = _completed(schema["items"], inner) if "items" in schema else inner
+        if "additionalProperties" in branch.keys() & schema.keys():
+            own, inner = schema["additionalProperties"], branch["additionalProperties"]
+            result["additionalProperties"] = _completed(own, inner) if own else inner
+        if "properties" in branch.keys() & schema.keys():
+            fields, known = schema["properties"].items(), branch["properties"]
+            result["properties"] = {n: _completed(s, known.get(n, {})) for n, s in fields}
+    return result
 
 
 def _as_list(types: str | list[str]) -> list[str]:

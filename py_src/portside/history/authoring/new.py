@@ -24,7 +24,7 @@ from ..state.snapshot import LIVE, take_snapshot
 from ..state.stamping import StampAdmitter
 from .freezing import frozen_source
 from .samples import Samples, read_samples
-from .stamp_choice import USUAL_POINTER, StampChoice, choose_stamp
+from .stamp_choice import REDUX_DEFAULT, SPARE_POINTER, USUAL_POINTER, StampChoice, choose_stamp
 from .steps import start_step
 
 _PLACEHOLDER = {"$schema": "https://json-schema.org/draft/2020-12/schema", "type": "object"}
@@ -66,10 +66,11 @@ def new(
         raise ProjectError("--from and --infer give JSON Schema, so leave out --jtd")
     read_lock(project.root)  # Refuse a lock that cannot be updated before anything is written.
     try:
-        Chain(id=domain, stamp=Field(stamp or USUAL_POINTER), schema=True, floor=version or 0)
+        floor = 0 if version == REDUX_DEFAULT else version or 0
+        Chain(id=domain, stamp=Field(stamp or USUAL_POINTER), schema=True, floor=floor)
         samples = pyproject = None
         if infer:
-            samples = read_samples(infer, stamp or _usual_pointer_if(version), envelope)
+            samples = read_samples(infer, stamp, envelope, is_stamped=version is not None)
             live = Schema(samples.schemas[0])
         elif module:
             module = _from_project(project, module)
@@ -79,7 +80,7 @@ def new(
             live = _read_schema(project, domain, schema, jtd)
 
         if samples and samples.stamp:
-            choice = _as_sampled(samples, samples.stamp, version)
+            choice = _as_sampled(samples, samples.stamp, version, is_asked=bool(stamp or envelope))
         elif envelope is not None:
             choice = StampChoice(Envelope(envelope), version or 0)
         else:
@@ -109,10 +110,6 @@ def _folder_name(domain: str) -> str:
     name = re.sub(r"[^a-z0-9]", "_", domain.lower())
     is_usable = name.isidentifier() and not keyword.iskeyword(name)
     return name if is_usable and not STEP_FOLDER.fullmatch(name) else f"domain_{name}"
-
-
-def _usual_pointer_if(version: int | None) -> str | None:
-    return None if version is None else USUAL_POINTER
 
 
 def _from_project(project: Project, module: str) -> str:
@@ -150,7 +147,9 @@ def _read_schema(project: Project, domain: str, path: Path | None, jtd: bool) ->
     return schema
 
 
-def _as_sampled(samples: Samples, stamp: Stamp, version: int | None) -> StampChoice:
+def _as_sampled(
+    samples: Samples, stamp: Stamp, version: int | None, *, is_asked: bool
+) -> StampChoice:
     versions = range(samples.floor, samples.floor + len(samples.schemas))
     if isinstance(stamp, Envelope) and version and list(versions) == [0]:
         return StampChoice(stamp, version)  # The samples are the data, without their envelopes.
@@ -158,7 +157,13 @@ def _as_sampled(samples: Samples, stamp: Stamp, version: int | None) -> StampCho
     if version is not None and version not in map(stamp.label, versions):
         raise ProjectError(f"the samples have the versions {seen}, so leave out --version")
     where = stamp.pointers[0] if stamp.pointers else "their envelopes"
-    return StampChoice(stamp, samples.floor, f"The samples' versions, by {where}: {seen}.")
+    advice = f"The samples' versions, by {where}: {seen}."
+    if not is_asked and version is None:
+        advice += (
+            " If the app counts something else there, delete the domain's folder and register it "
+            f"again with --stamp {SPARE_POINTER}."
+        )
+    return StampChoice(stamp, samples.floor, advice)
 
 
 def _write_domain(folder: Path, domain: str, live: Schema, choice: StampChoice) -> Scaffold:

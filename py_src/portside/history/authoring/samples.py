@@ -14,7 +14,7 @@ from ...project import ProjectError
 from ...project.fixtures import read_json
 from ...stamps import Envelope, Field, Stamp
 from .inference import infer_schemas
-from .stamp_choice import USUAL_POINTER
+from .stamp_choice import REDUX_POINTER, USUAL_POINTER
 
 Documents = dict[str, Any]
 """By the name that each would have as a fixture."""
@@ -33,11 +33,17 @@ class Samples:
     schemas: list[Any]
 
 
-def read_samples(files: Sequence[Path], pointer: str | None, envelope: str | None) -> Samples:
-    """Given neither a `pointer` nor an `envelope`, the samples must show that they have a stamp."""
+def read_samples(
+    files: Sequence[Path], pointer: str | None, envelope: str | None, *, is_stamped: bool
+) -> Samples:
+    """Unless the user has said that the samples have a stamp, they must show it."""
     stored = _read(files)
     if envelope is not None:
         return _in_envelopes(stored, Envelope(envelope))
+    if pointer is None and all(_has(document, REDUX_POINTER) for document in stored.values()):
+        pointer = REDUX_POINTER
+    elif pointer is None and is_stamped:
+        pointer = USUAL_POINTER
     path = pointers.split(pointer or USUAL_POINTER)
     found = [pointers.get(document, path) for document in stored.values()]
     labels = [label for label in found if label is not ABSENT]
@@ -50,6 +56,10 @@ def read_samples(files: Sequence[Path], pointer: str | None, envelope: str | Non
         if is_objects and all(older != newer for older, newer in pairwise(samples.schemas)):
             return samples
     return Samples(None, 0, [stored], infer_schemas([list(stored.values())]))
+
+
+def _has(document: Any, pointer: str) -> bool:
+    return pointers.get(document, pointers.split(pointer)) is not ABSENT
 
 
 def _read(files: Sequence[Path]) -> Documents:

@@ -11,9 +11,12 @@ from ...stamps import Envelope, Field, Stamp
 from ..state.fields import Fields, Rules
 
 USUAL_POINTER = "/version"
-_FREE_POINTERS = (USUAL_POINTER, "/schemaVersion", "/portsideVersion")
+SPARE_POINTER = "/schemaVersion"
+REDUX_POINTER = "/_persist/version"
+REDUX_DEFAULT = -1
+"""redux-persist stores this version for an app that has never set one."""
+_FREE_POINTERS = (USUAL_POINTER, SPARE_POINTER, "/portsideVersion")
 _OF_OBJECTS = {"properties", "required", "additionalProperties", "patternProperties"}
-_BARE_INTEGERS = [{"type": "integer"}, {"type": "integer", "minimum": 0}]
 _OF_NUMBERS = {"type", "enum", "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"}
 
 
@@ -33,6 +36,15 @@ def choose_stamp(
     """With a `pointer` or a `version`, the user has said that the documents hold a stamp."""
     fields = Fields(live)
     is_object = fields.always(_is_object)
+    if pointer is None and fields.mentions(pointers.split(REDUX_POINTER)):
+        pointer = REDUX_POINTER
+    if pointer == REDUX_POINTER and version in (None, REDUX_DEFAULT):
+        advice = (
+            f"The version is redux-persist's, and starts at its default of {REDUX_DEFAULT}. If the "
+            "app has set `version: N`, delete the domain's folder and register it again with "
+            "--version N."
+        )
+        return StampChoice(Field(pointer, labels=[REDUX_DEFAULT]), 0, advice)
     if pointer is None and version is None:
         return _unasked(domain, fields, is_object)
     if fields.always(lambda rules: "object" not in rules.get("type", "object")):
@@ -53,20 +65,20 @@ def _unasked(domain: str, fields: Fields, is_object: bool) -> StampChoice:
             return StampChoice(
                 Field(USUAL_POINTER, missing=None if is_required else pinned), pinned
             )
-        if _is_zustands(fields):
-            return _field(fields, USUAL_POINTER, 0)
-        if _has_room_for_a_stamp(fields):
-            advice = (
-                f"The optional number at {USUAL_POINTER} is taken for the version. If the app uses "
-                f"it for something else, register it again with --stamp {_FREE_POINTERS[1]}."
+        if _looks_like_zustands(fields):
+            # A stamp elsewhere is no safe choice here, because zustand would not store it.
+            raise ProjectError(
+                f"this looks like what zustand's persist stores, but {USUAL_POINTER} may also be "
+                f"the app's own number. Run `portside new {domain}` again with --stamp "
+                f"{USUAL_POINTER} if it is zustand's, and with --version N too if persist has "
+                f"`version: N`. Otherwise pass --stamp {SPARE_POINTER}"
             )
-            return StampChoice(Field(USUAL_POINTER, missing=0), 0, advice)
         for pointer in _FREE_POINTERS:
             if not fields.mentions(pointers.split(pointer)):
                 advice = (
-                    f"The app uses {USUAL_POINTER} itself, so the version is kept at {pointer}. "
-                    f"If {USUAL_POINTER} does say which shape a document has, delete the domain's "
-                    f"folder and register it again with --stamp {USUAL_POINTER}."
+                    f"The schema has its own {USUAL_POINTER}, so Portside keeps the version at "
+                    f"{pointer}. If {USUAL_POINTER} says only which shape a document has, delete "
+                    f"the domain's folder and register it again with --stamp {USUAL_POINTER}."
                 )
                 stamp = Field(pointer, missing=0)
                 return StampChoice(stamp, 0, None if pointer == USUAL_POINTER else advice)
@@ -99,20 +111,12 @@ def _pinned_number(fields: Fields) -> int | None:
     return allowed[0] if allowed[0] >= 0 else None
 
 
-def _is_zustands(fields: Fields) -> bool:
+def _looks_like_zustands(fields: Fields) -> bool:
     """zustand's `persist` stores just these two fields, and its `version` is the state's shape."""
     names = {name for rules in fields.rules_at(()) for name in rules.get("properties", ())}
-    types = {rules.get("type") in ("integer", "number") for rules in fields.rules_at(["version"])}
-    return names == {"state", "version"} and types == {True}
-
-
-def _has_room_for_a_stamp(fields: Fields) -> bool:
-    """A bare, optional integer is how a schema allows a stamp that documents do not have yet."""
-    (name,) = pointers.split(USUAL_POINTER)
-    described = fields.rules_at([name])
-    is_required = any(name in rules.get("required", ()) for rules in fields.rules_at(()))
-    is_bare = all(rules in _BARE_INTEGERS for rules in described)
-    return bool(described) and is_bare and not is_required
+    is_number = any(r.get("type") in ("integer", "number") for r in fields.rules_at(["version"]))
+    may_be_object = any("object" in r.get("type", "object") for r in fields.rules_at(["state"]))
+    return names == {"state", "version"} and is_number and may_be_object
 
 
 def _allows(rules: Rules, value: Any) -> bool:
