@@ -84,3 +84,10 @@ def test_a_field_name_stays_text(v0):
     assert "<b>%250A\\n::error::" in annotation
     line = "- `` `<b>%0A\\n::error::: added, required (string) ``"
     assert line in v0.run("check --format markdown").out.splitlines()
+
+
+def test_a_new_stamp_is_not_listed_as_a_change_of_the_schema(v1):
+    v1.replace(LIVE, '"title"', '"heading"')
+    v1.ok("bump session --rename /title=/heading")
+    (change,) = json.loads(v1.ok("check --format json"))["changes"]
+    assert [line.partition(":")[0] for line in change["schema_changes"]] == ["title", "heading"]

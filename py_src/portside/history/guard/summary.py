@@ -6,7 +6,7 @@ from typing import Any
 from ...errors import MOVE_PREFIX, spell
 from ..state.approvals import Approval
 from ..state.comparison import Comparison
-from ..state.diff import schema_changes
+from ..state.diff import schema_changes, schema_diff
 from ..state.moves import move_files
 from ..state.snapshot import DomainState
 
@@ -60,7 +60,11 @@ def summarise(comparison: Comparison, approvals: list[Approval]) -> list[DomainC
 def _schema_changes(old: DomainState | None, new: DomainState) -> list[str]:
     if old is None or old.live is None or new.live is None or old.files == new.files:
         return []
-    return schema_changes(old.live, new.live)
+    if new.current == old.current or new.chain is None:
+        return schema_changes(old.live, new.live)
+    # The report gives the versions already, so the new stamp is not listed as a change too.
+    changes = schema_diff(old.live, new.live, new.chain.stamp, new.current - 1)
+    return list(dict.fromkeys(map(str, changes)))
 
 
 def _label(state: DomainState, version: int) -> str:
