@@ -274,6 +274,29 @@ def test_a_moved_step_keeps_its_hand_edits(overtaken):
     assert overtaken.ids() == set()
 
 
+@pytest.mark.parametrize("how", ["merge", "rebase", "not yet"])
+def test_several_steps_move_together(overtaken, how):
+    repo = overtaken
+    repo.replace(LIVE, '"title"', '"heading"')
+    repo.ok("bump session --base HEAD --rename /title=/heading")
+    repo.replace(f"{DOMAIN}/v1/port.py", 'pop("title")', 'pop("title") + "!"')
+    for golden in repo.root.glob(f"{DOMAIN}/v1/fixtures/*.after.json"):
+        golden.unlink()
+    repo.ok("record")
+    repo.commit()
+    if how != "not yet":
+        repo.git(how, "main", check=False)
+    if how == "rebase":  # It stops at each of the two commits.
+        repo.ok("bump session")
+        repo.commit()
+        repo.git("rebase", "--continue", check=False)
+    assert "moved from v1 to v2" in repo.ok("bump session")
+    assert repo.ids() == set()
+    expected = {"heading": "Plan!", "zoom": 1, "version": 3}
+    assert ported(repo, {"name": "Plan"}) == expected
+    assert repo.json(f"{DOMAIN}/v2/fixtures/saved.after.json") == expected
+
+
 def test_two_unchanged_steps_with_labels_follow_each_other(v0):
     v0.write(f"{DOMAIN}/__init__.py", declaration(stamp='Field("/v", labels=[1])'))
     v0.write(LIVE, closed(v={"const": 1}))
@@ -315,9 +338,22 @@ def exporting(v0):
 
 def test_a_stamp_that_the_app_pins_is_pointed_out(v0, exporting):
     v0.write("app.json", {"session": closed(title=STRING, version={"const": 0})})
-    assert "make the app's schema match" in v0.ok(RENAMED)
+    words = "the app's schema allows only 0 at /version, but documents now have 1 there"
+    assert words in v0.ok(RENAMED)
+    (finding,) = v0.findings()
+    assert finding["message"] == words
+    assert "any number" in finding["fix"] and "portside bump" not in finding["fix"]
     v0.write("app.json", {"session": closed(title=STRING, version={"const": 1})})
     assert v0.ids() == set()
+
+
+def test_a_stamp_that_the_app_has_raised_or_loosened_needs_no_further_edit(v0, exporting):
+    for number, (old, new) in enumerate([("name", "title"), ("title", "label"), ("label", "a")]):
+        stamp = NUMBER if number else {"const": 1}
+        v0.write("app.json", {"session": closed(**{new: STRING}, version=stamp)})
+        assert "app's schema" not in v0.ok(f"bump session --rename /{old}=/{new}")
+        assert v0.ids() == set()
+        v0.ship()
 
 
 def test_the_apps_schema_is_taken_over_and_never_mentions_the_version(v0, exporting):

@@ -7,20 +7,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ... import codec
-from ...errors import InvalidValueError, PortingError
 from ...project import Project, ProjectError
 from ...project.contract import find_gaps
 from ..state.comparison import Comparison, compare
-from ..state.exports import drift, exported_schemas
+from ..state.exports import STALE_STAMP_REMEDY, drift, exported_schemas, stale_stamp
 from ..state.files import Scaffold, read_files, write_bytes, write_json
-from ..state.leftovers import ported
 from ..state.lock import LOCK_NAME, read_lock, update_lock
 from ..state.snapshot import LIVE, DomainState, take_snapshot
+from .carrying import carry_over, finish_step
 from .declaration import with_labels_of
 from .freezing import freeze
 from .overtaken import Overtaken, make_room
-from .step_fixtures import is_drafted
 from .steps import NewStep, Wishes
 
 
@@ -83,11 +80,18 @@ def _bump(
     if old and old.live and new.current <= old.current + 1:
         if wishes.label is not None and new.current > old.current:
             new = _without_last_label(old, new)
-        if overtaken and overtaken.files:
-            wishes = _carry_over(overtaken, old, new, wishes)
-            advice.append(f"Your step has moved from v{overtaken.version} to v{old.current}.")
-        version, shipped, file = old.current, old.live, old.folder and old.live_path
-        history = old.chain
+        before, moved = old, overtaken.steps if overtaken else []
+        for one in moved:
+            advice.append(f"Your step has moved from v{one.version} to v{before.current}.")
+            if one.leads_to is None:
+                wishes = replace(wishes, samples=carry_over(one, before, new))
+            else:
+                before, said = finish_step(project, one, before)
+                advice += said
+                (new,) = take_snapshot(project).require(domain)
+        assert before.live is not None
+        version, shipped, history = before.current, before.live, before.chain
+        file = old.live_path if old.folder and before is old else None
     else:  # The step starts from a version that has not shipped either.
         assert new.chain is not None
         if old and old.live:
@@ -102,11 +106,10 @@ def _bump(
     step = NewStep(project, new, version, shipped, wishes, history)
     advice += step.write(file)
     state = _lock(project, domain, version, is_final=step.is_final)
-    if exported is not None and (changes := drift(state, exported)):
-        advice.append(
-            f"Now make the app's schema match the live one ({'; '.join(changes)}). "
-            "If it leaves the stamp out, later bumps need no edit there."
-        )
+    if exported is not None and (problem := stale_stamp(state, exported)):
+        advice.append(f"One edit is left: {problem}. To mend that, {STALE_STAMP_REMEDY}.")
+    elif exported is not None and (changes := drift(state, exported)):
+        advice.append(f"Now make the app's schema match the live one: {'; '.join(changes)}.")
     return advice
 
 
@@ -136,23 +139,6 @@ def _without_last_label(old: DomainState, new: DomainState) -> DomainState:
     assert old.chain is not None
     new.source.write_bytes(with_labels_of(new.source.read_bytes(), old.source.read_bytes()))
     return replace(new, current=old.current, chain=old.chain)
-
-
-def _carry_over(overtaken: Overtaken, old: DomainState, new: DomainState, wishes: Wishes) -> Wishes:
-    """Write the moved step's code. Its fixtures have to pass through the base's steps first."""
-    samples = {}
-    for name, data in overtaken.files.items():
-        if not name.startswith("fixtures/"):
-            write_bytes(new.path(f"v{old.current}") / name, data)
-        elif name.endswith(".before.json"):
-            stem = name.removeprefix("fixtures/").removesuffix(".before.json")
-            try:
-                document = codec.loads(codec.decode(data))
-                if not is_drafted(stem, document) and old.chain:
-                    samples[stem] = ported(old.chain, document, overtaken.version, old.current)
-            except (InvalidValueError, PortingError):
-                write_bytes(new.path(f"v{old.current}") / name, data)  # `check` explains it.
-    return replace(wishes, samples=samples)
 
 
 def _lock(project: Project, domain: str, version: int, *, is_final: bool) -> DomainState:

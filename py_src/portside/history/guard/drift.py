@@ -7,7 +7,7 @@ from ...errors import ChainError, shorten
 from ...project import ProjectError
 from ...project.findings import Finding
 from ..state.comparison import Comparison
-from ..state.exports import drift, exported_schemas
+from ..state.exports import STALE_STAMP_REMEDY, drift, exported_schemas, stale_stamp
 
 
 def export_findings(comparison: Comparison) -> Iterator[Finding]:
@@ -20,6 +20,9 @@ def export_findings(comparison: Comparison) -> Iterator[Finding]:
                 message = f"the app exports a schema for {shorten(id, 100)}, which is no domain"
                 fix = f"run `portside new {shlex.quote(shorten(id, 100))}`"
                 yield Finding("export-unregistered", None, pyproject, message, fix)
+            elif state and (problem := stale_stamp(state, source)):
+                fix = f"{STALE_STAMP_REMEDY}, then run `portside check`"
+                yield Finding("export-drift", id, state.live_path, problem, fix)
             elif state and (changes := drift(state, source)):
                 message = f"the app exports another schema: {'; '.join(changes)}"
                 fix = "if the app's schema is right, take it over " + (

@@ -50,7 +50,7 @@ def taken_findings(comparison: Comparison, state: DomainState) -> Iterator[Findi
         if _has_another_step(comparison.base, tip, state, old.current):
             message = f"{tip} already has another step from version {old.current}"
             fix = (
-                f"merge or rebase on {tip}, and whatever conflicts that leaves, move your step on "
+                f"merge or rebase on {tip}, and whatever conflicts that leaves, move your steps on "
                 f"top of theirs with `portside bump {state.id}`"
             )
             yield Finding("version-taken", state.id, state.path(name), message, fix)

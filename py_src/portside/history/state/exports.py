@@ -7,7 +7,7 @@ import sys
 from typing import Any
 
 from ... import codec, pointers
-from ...errors import InvalidValueError, shorten
+from ...errors import InvalidValueError, quote, shorten
 from ...project import Project, ProjectError
 from ...schemas import Schema
 from ...stamps import Field
@@ -17,6 +17,10 @@ from .fields import Fields
 from .snapshot import DomainState
 from .stamping import StampAdmitter
 
+STALE_STAMP_REMEDY = (
+    "put the new version there, or allow any number (or any text, for labels such as 1.2) so "
+    "that no later bump needs this edit"
+)
 _TIMEOUT_SECONDS = 300
 
 
@@ -36,6 +40,30 @@ def drift(state: DomainState, source: Any) -> list[str]:
     if any(Fields(exported).mentions(pointers.split(pointer)) for pointer in stamp.pointers):
         return changes  # The app's own schema would refuse a stamp that it has wrong.
     return schema_changes(state.live, _as_schema(state, as_live(state, source)))
+
+
+def stale_stamp(state: DomainState, source: Any) -> str | None:
+    """Say so if the app's schema still pins the stamp to the version before the current one.
+
+    Portside cannot overlook that, because the app's own parser would reject every ported document.
+    """
+    stamp = state.chain.stamp if state.chain else None
+    if not isinstance(stamp, Field) or state.current == state.floor:
+        return None
+    fields = Fields(_as_schema(state, source))
+    labels = (stamp.label(version) for version in (state.current - 1, state.current))
+    rows = (label if isinstance(label, tuple) else (label,) for label in labels)
+    for pointer, earlier, now in zip(stamp.pointers, *rows, strict=True):
+        described = fields.rules_at(pointers.split(pointer))
+        allowed = [member for rules in described for member in rules.get("enum", ())]
+        is_open = any("type" in rules and "enum" not in rules for rules in described)
+        if earlier in allowed and now not in allowed and not is_open:
+            listed = " or ".join(dict.fromkeys(map(quote, allowed)))
+            return (
+                f"the app's schema allows only {listed} at {pointer}, but documents now have "
+                f"{quote(now)} there"
+            )
+    return None
 
 
 def as_live(state: DomainState, source: Any) -> Any:
