@@ -79,7 +79,7 @@ def test_registered_classes_shared_values_and_what_is_refused(new_tab):
 
 
 def test_any_text_comes_back_exactly_and_documents_stay_superjsons(new_tab):
-    tag = '{"$superjson":"Date","value":"x"}'
+    tag = '{"$superjson:1":"Date","value":"x"}'
     documents = [
         '{"b":1.0,"2":12345678901234567890,"1":1e-07,"":[],"s":"a\\"\\\\,]}","o":{}}',
         f'{{"json":{tag},"meta":[[{tag}],{{"a.b":{tag}}}],"__proto__":{tag}}}',
@@ -94,7 +94,7 @@ def test_any_text_comes_back_exactly_and_documents_stay_superjsons(new_tab):
         '{"a":1,"a":2}',
         '{"a":"\\u00e9"}',
     ]
-    others += ["portside:1:text:x", '{"a":{"$superjson":"undefined","value":null}}', '{"json":']
+    others += ["portside:1:text:x", '{"a":{"$superjson:1":"undefined","value":null}}', '{"json":']
     results = new_tab().evaluate(
         """(texts) => {
             const { encode, decode } = withSuperjson(superjson);
@@ -106,6 +106,14 @@ def test_any_text_comes_back_exactly_and_documents_stay_superjsons(new_tab):
     for encoded, _ in results[: len(documents)]:
         assert "json" in json.loads(encoded)
         assert "$superjson" not in encoded
+
+
+def test_a_tag_of_a_later_form_is_saved_again_as_it_was(new_tab):
+    page = load(new_tab(), "superjson")
+    later = {"$superjson:2": "Date", "value": 0}
+    page.evaluate("(due) => localStorage.tasks = JSON.stringify({ version: 1, due })", later)
+    page.evaluate("drafts.open('tasks').then((draft) => draft.save({ ...draft.document, n: 1 }))")
+    assert stored(page, "tasks")["json"]["due"] == later
 
 
 def test_zustand_passes_on_replacer_reviver_encode_and_decode(new_tab):

@@ -1,9 +1,10 @@
 // superjson lists the types of a document's values by their paths, apart from the values, where a
 // porter that moves a value would leave its type behind. Here each type is a tag around its value:
-// {"$superjson": "Date", "value": "2030-01-01T00:00:00.000Z"}.
+// {"$superjson:1": "Date", "value": "2030-01-01T00:00:00.000Z"}.
 import { type Tree, toText, toTree } from "./verbatim.js";
 
-export const TAG = "$superjson";
+/** Porters, fixtures and downloads hold these tags, so the name ends in the version of their form. */
+export const TAG = "$superjson:1";
 
 /** superjson's annotation of one value: its type with those inside it, or only those inside it. */
 type Types = [type: unknown, inside?: Inside] | Inside;
