@@ -4,9 +4,12 @@ import sys
 
 import pytest
 from filelock import FileLock
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from e2e.harness import Site, launch_chromium
+
+# Playwright's five seconds are too few for Python to start on a busy machine.
+expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(scope="session")

@@ -76,7 +76,7 @@ def tab(browser, bundle_of):
 
 def open_tab(context, url):
     page = visit(context, url)
-    page.set_default_timeout(20_000)
+    page.set_default_timeout(60_000)
     page.evaluate("""() => {
         window.store = portside.createStore({ domain: "note", keys: /^note/ });
         window.cleanups = [];
@@ -181,22 +181,26 @@ def set_aside(page, key, *documents):
 def leave_conflict(page, key, title):
     """Another tab loses a save to a current draft, and closes."""
     other = open_tab(page.context, page.url)
+    winner = note(2, title=f"Saved before {title}")
     other.evaluate(
         """async ([key, title, winner]) => {
             const draft = await store.open(key);
             localStorage.setItem(key, winner);
             await draft.save({ title }).catch(() => {});
         }""",
-        [key, title, note(2, title=f"Saved before {title}")],
+        [key, title, winner],
     )
     other.close()
+    # The copy is offered only once the browser has released the closed tab's lock.
     page.evaluate(
-        """async ([key, title]) => {
-            while (!(await store.copies(key)).some(({ text }) => text.includes(title))) {
+        """async ([key, title, winner]) => {
+            const isOffered = async () =>
+                (await store.open(key)).conflicts.some(({ text }) => text.includes(title));
+            while (localStorage[key] !== winner || !(await isOffered())) {
                 await new Promise((resolve) => setTimeout(resolve, 20));
             }
         }""",
-        [key, title],
+        [key, title, winner],
     )
 
 

@@ -55,7 +55,7 @@ def fresh(tab, context):
 
 
 def wait_for_status(page, text):
-    expect(page.locator("#status")).to_contain_text(text, timeout=60_000)
+    expect(page.locator("#status")).to_contain_text(text)
 
 
 def plant(page, kind):
@@ -161,14 +161,14 @@ def test_modules_that_have_not_loaded_cannot_be_edited_until_retry_loads_them(pa
     fresh.context.route("**/assets/**", lambda route: route.abort())
     fresh.goto(page.url)
     waiting = fresh.get_by_role("article").filter(has_text="Not loaded yet")
-    expect(waiting).to_have_count(3, timeout=60_000)
+    expect(waiting).to_have_count(3)
     expect(fresh.get_by_role("combobox")).to_have_count(0)
     write_note(fresh, "Written offline")
     assert "VERTICAL" in stored(fresh, f"{PREFIX}old")
 
     fresh.context.unroute("**/assets/**")
     press(fresh, "Retry")
-    expect(fresh.get_by_role("combobox")).to_have_count(3, timeout=60_000)
+    expect(fresh.get_by_role("combobox")).to_have_count(3)
     expect(note(fresh)).to_have_value("Written offline")
     write_note(fresh, "Written online")
     assert parts(stored(fresh, f"{PREFIX}old"))["Rainfall.settings"]["data"] == {
@@ -287,9 +287,32 @@ def test_a_copy_that_is_discarded_while_it_is_open_leaves_the_page(page):
     card = page.get_by_role("group").filter(has_text="was opened as a separate draft").first
     press(card, "Discard")
     press(card, "Discard permanently")
+    expect(page.get_by_role("dialog")).to_contain_text("Discarded.")
     press(page, "Close")
     wait_for_status(page, "There is no such draft")
     expect(page.get_by_role("article")).to_have_count(0)
+
+
+def test_a_slow_listing_does_not_bring_back_a_draft_that_has_gone(fresh):
+    plant(fresh, "too-old")
+    fresh.evaluate("""async () => {
+        const [{ drafts }, { refresh }] = [await import("/drafts.js"), await import("/page.js")];
+        const { copies } = drafts;
+        let slow;
+        const release = await new Promise((isHeld) => {
+            drafts.copies = () => new Promise((answer) => {
+                drafts.copies = copies;
+                isHeld(() => answer([]));
+            });
+            slow = refresh();
+        });
+        await drafts.clear();
+        const later = refresh();
+        await drafts.copies();
+        release();
+        await Promise.all([slow, later]);
+    }""")
+    assert listed(fresh).count() == 0
 
 
 def test_blocked_storage_reaches_the_dialog(fresh):
@@ -349,6 +372,7 @@ def test_checking_all_drafts_counts_what_the_dialog_left(page):
     card = page.get_by_role("group", name="First gauge survey")
     press(card, "Discard")
     press(card, "Discard permanently")
+    expect(page.get_by_role("dialog")).to_contain_text("Discarded.")
     press(page, "Not now")
     wait_for_status(page, "1 of 2 can be opened")
     expect(listed(page)).to_have_text(["Untitled (corrupt)", "Spring flood outlook"])

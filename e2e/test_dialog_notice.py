@@ -97,6 +97,7 @@ def test_issues_are_not_acknowledged_in_a_background_tab(page):
 
 def test_issues_are_not_acknowledged_behind_a_modal(page):
     dialog = recover(page, {"note-new": FAILING["too-new"]})
+    expect(dialog).to_be_visible()
     notify(page, "note", LOSSY)
     page.clock.run_for(5000)
     assert page.evaluate(PENDING) == 1

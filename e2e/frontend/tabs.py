@@ -29,7 +29,9 @@ def add(page, text):
 
 
 def until_stored(page, text):
-    until(page, f"localStorage.notes?.includes({json.dumps(text)})")
+    """A save has ended only once it has left the journal, where it also takes up room."""
+    is_underway = "Object.keys(localStorage).some((name) => name.includes(':save:'))"
+    until(page, f"localStorage.notes?.includes({json.dumps(text)}) && !{is_underway}")
 
 
 def copied_texts(page):

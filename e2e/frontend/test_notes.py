@@ -18,6 +18,7 @@ from e2e.frontend.support import (
     texts,
     until,
 )
+from e2e.frontend.tabs import until_stored
 from e2e.quota import fill_storage
 
 pytestmark = pytest.mark.slow
@@ -44,11 +45,7 @@ def add(page, *added):
     for text in added:
         page.get_by_label("New note").fill(text)
         press(page, "Add")
-        saved(page, text)
-
-
-def saved(page, text, key="notes"):
-    until(page, f"localStorage[{key!r}]?.includes({text!r})")
+        until_stored(page, text)
 
 
 def in_console(page, script):
@@ -60,7 +57,7 @@ def test_a_note_can_be_edited(page):
     add(page, "Buy milk", "Call the vet")
     notes(page).first.press("Home")
     page.keyboard.type("Do not ")
-    saved(page, "Do not Buy milk")
+    until_stored(page, "Do not Buy milk")
     page.reload()
     shows(notes(page), ["Do not Buy milk", "Call the vet"])
     assert_accessible(page)
@@ -123,6 +120,7 @@ def test_a_copy_is_marked_and_there_is_a_way_to_it_and_back(page):
     shows(notes(page), ["In the copy"])
     press(page, "Copies")
     discard(page.get_by_role("group").filter(has_text="In the copy"))
+    expect(page.get_by_role("dialog")).to_contain_text("Discarded.")
     press(page, "Close")
     shows(notes(page), ["Buy milk", "Since the upgrade"])
 
@@ -164,5 +162,5 @@ def test_a_failed_save_is_shown_and_can_be_retried(page):
     expect(page.locator("portside-notice")).to_contain_text("storage is full")
     page.evaluate("localStorage.removeItem('filler')")
     press(page, "Retry")
-    saved(page, "Too long to fit")
+    until_stored(page, "Too long to fit")
     expect(page.locator("portside-notice")).to_have_count(0)

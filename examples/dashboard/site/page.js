@@ -38,8 +38,18 @@ export function keyInAddress() {
   return location.hash.startsWith(`#${PREFIX}`) ? location.hash.slice(1) : "";
 }
 
-/** Show what storage holds now. */
-export const refresh = action(async () => {
+let lastRefresh = Promise.resolve();
+let isRefreshWaiting = false;
+
+/** Show what storage holds now. Refreshes take turns, so that a slow one cannot undo a later one. */
+export function refresh() {
+  if (!isRefreshWaiting) lastRefresh = lastRefresh.then(action(showStorage));
+  isRefreshWaiting = true;
+  return lastRefresh;
+}
+
+async function showStorage() {
+  isRefreshWaiting = false;
   const { key, before, draft, signal } = visit;
   const text = key ? await drafts.export(key) : null;
   const title = text === null ? "No draft open" : await nameOf(key);
@@ -49,7 +59,7 @@ export const refresh = action(async () => {
   byId("open").hidden = text === null || draft?.status === "ready";
   showStoredText(before, draft && text);
   await showDraftList(key);
-});
+}
 
 export function say(status) {
   byId("status").textContent = status;

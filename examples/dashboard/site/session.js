@@ -41,11 +41,11 @@ async function show(draft) {
     unwatch();
   };
   await showModules(draft);
+  await refresh();
   if (visit.draft !== draft) return;
   const [from, to] = [draft.fromVersion, currentVersion("session")];
   if (draft.status === "missing") say("There is no such draft.");
   else say(from < to ? `Ported from version ${from} to ${to}.` : "Already current.");
-  await refresh();
 }
 
 async function showModules(draft) {

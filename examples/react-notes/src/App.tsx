@@ -28,7 +28,7 @@ export function App() {
     const outcome = await showCopies(draft.store, KEY, WORDS);
     if (outcome.draft) reopen(outcome.draft);
     // The user may have discarded the copy that they were in.
-    else if ("isDeleted" in draft && draft.isDeleted()) backToNotes();
+    else if ("isDeleted" in draft && draft.isDeleted()) reopen();
   }
 
   return (

@@ -1,15 +1,20 @@
 // The notes themselves. Nothing here concerns Portside.
+import type { SubmitEvent } from "react";
 import { type Note, useNotes } from "./notes.js";
 
 const COLOURS: Note["colour"][] = ["yellow", "green", "blue"];
 
 export function Board() {
   const { notes, newestFirst, add, flip } = useNotes();
-  const submit = (form: FormData) =>
+  function submit(event: SubmitEvent<HTMLFormElement>) {
+    event.preventDefault();
+    const form = new FormData(event.currentTarget);
     add(String(form.get("text")).trim(), form.get("colour") as Note["colour"]);
+    event.currentTarget.reset();
+  }
   return (
     <>
-      <form action={submit}>
+      <form onSubmit={submit}>
         <input
           name="text"
           aria-label="New note"
