@@ -1,9 +1,11 @@
 """Tabs follow each other's saves, in the same way under each adapter."""
 
+import json
+
 import pytest
 from playwright.sync_api import expect
 
-from e2e.frontend.support import shows, stored, texts, until
+from e2e.frontend.support import runtime_held, shows, stored, texts, until
 from e2e.frontend.tabs import add, beside, copied_texts, fill_storage, run_app, until_stored
 
 each_app = pytest.mark.parametrize("app", ["useDraft", "zustand"])
@@ -185,6 +187,67 @@ def test_an_edit_that_was_undone_crosses_nothing(tabs):
     shows(second.locator("output"), "A")
     second.evaluate("store.getState().add('B')")
     assert copied_texts(second) == second.evaluate("state.draft.conflicts") == []
+
+
+def test_a_crossing_edit_of_the_wrapper_alone_is_kept(tabs):
+    first, second = tabs("wrapped")
+    first.evaluate("state.save({ state: { notes: [], newestFirst: false } }, { title: 'Old' })")
+    until(second, "state.document")
+    second.evaluate("isDeaf = true")
+    first.evaluate("state.save({ state: { notes: [], newestFirst: true } })")
+    until(second, "localStorage.wrapped.includes('true')")
+    second.evaluate("state.save({ ...state.document }, { title: 'Renamed' })")
+    until(second, "state.document.state.newestFirst")
+    [copy] = second.evaluate("state.draft.conflicts")
+    assert (stored(second, "wrapped")["title"], "Renamed" in copy["text"]) == ("Old", True)
+
+
+def test_an_edit_outlives_a_tab_that_is_left_while_it_catches_up(site, tabs):
+    first, second = tabs("zustand")
+    old = '{"state": {"notes": ["From an earlier release"]}, "version": 0}'
+    with runtime_held(site):
+        first.evaluate("(old) => { localStorage.notes = old; }", old)
+        while not site.runtime_requests():
+            second.evaluate("new Promise(requestAnimationFrame)")
+        add(second, "Mine")
+        second.reload()
+    assert ["Mine"] in [
+        texts(json.loads(copy["text"])["state"])
+        for copy in run_app(second, "zustand").evaluate("state.draft.conflicts")
+    ]
+
+
+def test_two_editors_of_one_draft_in_one_tab_follow_each_other(site, open_tab):
+    page = run_app(open_tab(site.url), "useDraft")
+    page.evaluate("void (window.store = notesStore())")
+    add(page, "A")
+    until(page, "store.getState().notes.length")
+    page.evaluate("store.getState().add('B')")
+    shows(page.locator("output"), "A,B")
+    assert copied_texts(page) == []
+
+
+def test_a_copy_that_is_still_being_deleted_is_not_offered(tabs):
+    first, second = tabs("zustand")
+    second.evaluate(
+        """() => {
+            isDeaf = true;
+            const { store } = state.draft;
+            const { discardCopy } = store;
+            store.discardCopy = (copy) => new Promise((done) => {
+                window.release = () => done(discardCopy(copy));
+            });
+        }"""
+    )
+    add(first, "A")
+    until_stored(second, "A")
+    second.evaluate(
+        "void (store.setState({ newestFirst: true }), store.setState({ newestFirst: false }))"
+    )
+    until(second, "window.release")
+    second.evaluate("window.before = state.draft; state.reopen(); drafts.copies().then(release)")
+    until(second, "state.draft && state.draft !== before")
+    assert second.evaluate("state.draft.conflicts") == []
 
 
 def test_a_part_that_failed_is_still_known_after_following(tabs):

@@ -19,10 +19,10 @@ def reopen(page):
     until(page, "state.draft && state.draft !== before")
 
 
-def assert_no_trace(page):
+def assert_no_trace(page, storage="localStorage"):
     assert "Private" not in page.evaluate(
-        """async () => JSON.stringify([
-            localStorage, window.store?.getState(), state, await state.draft.store.copies(),
+        f"""async () => JSON.stringify([
+            {storage}, window.store?.getState(), state, await state.draft.store.copies(),
             document.body.innerText, [...document.querySelectorAll("input")].map((x) => x.value),
         ])"""
     )
@@ -80,8 +80,8 @@ def test_an_edit_with_no_room_is_saved_by_a_reopen_and_leaves_no_copy(site, open
     assert (texts(stored(page)["state"]), copied_texts(page)) == (["Mine"], [])
 
 
-@pytest.mark.parametrize("key", ["notes", "notes~copy-1"])
-def test_after_a_discard_the_previous_state_is_gone(site, open_tab, key):
+@pytest.mark.parametrize(("key", "left"), [("notes", []), ("notes~copy-1", ["Earlier"])])
+def test_after_a_discard_the_app_goes_on_with_what_its_own_key_holds(site, open_tab, key, left):
     page = run_app(open_tab(site.url), "zustand")
     page.evaluate("store.getState().add('Earlier')")
     page.evaluate(
@@ -93,10 +93,9 @@ def test_after_a_discard_the_previous_state_is_gone(site, open_tab, key):
         key,
     )
     discard(page)
-    until(page, "state.draft?.status === 'missing'")
-    shows(page.locator("output"), "")
+    until(page, "state.status === 'ready'")
     page.evaluate("store.setState({ newestFirst: true })")
-    assert stored(page, key)["state"] == {"notes": [], "newestFirst": True}
+    assert (texts(stored(page)["state"]), stored(page)["state"]["newestFirst"]) == (left, True)
     assert copied_texts(page) == []
 
 
@@ -117,6 +116,7 @@ def test_a_sign_out_empties_every_tab_and_nothing_comes_back(site, open_tab, app
     )
     until(page, "state.draft?.isDeleted() && state.draft.status === 'missing'")
     shows(page.locator("output"), "")
+    until_stored(page, '"newestFirst":true')
     assert_no_trace(page)
 
     add(page, "Private and late")
@@ -126,6 +126,35 @@ def test_a_sign_out_empties_every_tab_and_nothing_comes_back(site, open_tab, app
     add(page, "Next")
     until_stored(page, "Next")
     assert texts(stored(page)["state"]) == ["Next"]
+
+
+def test_the_next_user_does_not_work_in_the_previous_users_copy(site, open_tab):
+    page = run_app(open_tab(site.url), "zustand")
+    page.evaluate("state.draft.store.open('notes~copy-1').then(state.reopen)")
+    until(page, "state.draft?.key === 'notes~copy-1'")
+    page.evaluate("drafts.clear()")
+    until(page, "state.draft?.isDeleted()")
+    reopen(page)
+    assert page.evaluate("state.draft.key") == "notes"
+
+
+@pytest.mark.parametrize("edit", ["{ newestFirst: true }", "{ newestFirst: 'Invalid' }"])
+def test_a_state_never_moves_to_the_draft_of_another_name(site, open_tab, edit):
+    page = run_app(open_tab(site.url), "zustand")
+    page.evaluate("store.getState().add('Private')")
+    page.evaluate(f"store.persist.setOptions({{ name: 'other' }}), store.setState({edit})")
+    until(page, "state.draft?.key === 'other'")
+    assert_no_trace(page, "localStorage.other")
+    assert "Private" in page.evaluate("drafts.copies('notes')")[0]["text"]
+
+
+def test_clearing_the_storage_leaves_no_copy_for_the_next_user(crossed):
+    page = crossed()
+    page.evaluate("state.draft.store.openCopy(state.draft.conflicts[0]).then(Boolean)")
+    page.evaluate("state.draft.setAside({ state: { notes: ['Mine too'] } })")
+    page.evaluate("store.persist.clearStorage()")
+    until(page, "!state.draft.conflicts.length")
+    assert page.evaluate("Promise.all([drafts.list(), drafts.copies()])") == [[], []]
 
 
 def test_a_tab_that_missed_the_sign_out_keeps_nothing(site, open_tab):

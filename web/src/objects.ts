@@ -26,7 +26,7 @@ export function objectStorage(database: ObjectDatabase): DraftStorage {
 
     async getItem(key) {
       const value = await database.get(key);
-      if (value === undefined) return null;
+      if (value === undefined || value === null) return null;
       const violation = valueViolation(value, withoutToJson);
       if (violation) {
         throw new TypeError(`The record is left as it is, because ${describe(violation)}`);

@@ -1,172 +1,70 @@
 // The bundle's redux.js.
-import { FLUSH, PAUSE, PERSIST, type PersistConfig, PURGE, persistReducer } from "redux-persist";
-import { createPersistence } from "./adapters/persistence.js";
+import { PERSIST, REHYDRATE } from "redux-persist";
+import { type Action, connect, type Reducer, type ReduxOptions } from "./adapters/redux-store.js";
 import { sliceEncoding } from "./adapters/slices.js";
-import type { DraftState, Observable } from "./adapters/state.js";
+import { createObservable, type DraftState, type Observable } from "./adapters/state.js";
 import { storesByName } from "./adapters/stores.js";
 import { createStore, type Domains, onProgress } from "./index.js";
-import { get, type Holder } from "./porting/pointers.js";
-import type { Draft, StoreOptions } from "./types.js";
+import type { Holder } from "./porting/pointers.js";
+import type { StoreOptions } from "./types.js";
 
 type Id = keyof Domains & string;
 type Persisted = { _persist: { version: number; rehydrated: boolean } };
-type Reducer<S, A> = (state: S | undefined, action: A) => S;
 
 export type PersistDraftOptions<S, D extends Id> = Omit<StoreOptions<D>, "keys" | "at"> &
-  Pick<
-    PersistConfig<S>,
-    "key" | "keyPrefix" | "whitelist" | "blacklist" | "transforms" | "stateReconciler" | "debug"
-  >;
+  ReduxOptions<S>;
 
 type PersistDraft = <S, A extends { type: string }, D extends Id>(
   options: PersistDraftOptions<NoInfer<S>, D>,
   reducer: Reducer<S, A>,
 ) => Reducer<S & Persisted, A> & { draft: Observable<DraftState<Domains[D], Domains>> };
 
-/** What `persistStore` dispatches. */
-interface Action {
-  type: string;
-  key?: string;
-  register?(key: string): void;
-  rehydrate?(key: string, payload?: unknown, error?: unknown): void;
-  result?(done: Promise<unknown>): void;
-}
-
-/** redux-persist only reconciles here. It never reads or writes, so no setting of its can lose data. */
-const NO_STORAGE = {
-  storage: { getItem: async () => null, setItem: async () => {}, removeItem: async () => {} },
-  getStoredState: () => new Promise<never>(() => {}),
-  timeout: 0,
-  whitelist: [],
-};
-
+/**
+ * An app may make several Redux stores from one reducer, as StrictMode does with a `makeStore`.
+ * Each gets a connection of its own. Otherwise a new store's defaults would be saved as an edit.
+ */
 function wrap(options: PersistDraftOptions<Holder, Id>, reducer: Reducer<Holder, Action>) {
-  const { key, keyPrefix = "persist:", whitelist, blacklist, transforms = [] } = options;
-  const { domain, storage, replacer, reviver, stateReconciler, debug } = options;
+  const { domain, storage, replacer, reviver } = options;
   const storeOptions = { domain, storage, replacer, reviver, ...sliceEncoding(options) };
-  const store = () => storeFor(keyPrefix + key);
   const storeFor = storesByName(createStore, storeOptions);
-  const inner = persistReducer({ key, stateReconciler, debug, ...NO_STORAGE }, reducer);
-  const isPersisted = (slice: string) =>
-    slice !== "_persist" &&
-    (!whitelist || whitelist.includes(slice)) &&
-    !blacklist?.includes(slice);
+  /** A state's `_persist` object, or its persistor's `register`, says which store it belongs to. */
+  const connections = new WeakMap<object, ReturnType<typeof newConnection>>();
+  /** The connection of the store that the app used last. `draft` shows its status. */
+  let inUse = newConnection();
+  let hasStarted = false;
+  const [draft, publish] = createObservable(inUse.status.getState());
 
-  let draftKey = keyPrefix + key;
-  let state: Holder = {};
-  let persistor: Action | undefined;
-  let isPaused = false;
-  let isSaveDue = false;
-  /** The slices that go back to their defaults as the REHYDRATE that is under way begins. */
-  let resetting: string[] = [];
-
-  /** Transforms make new objects each time, which would make every slice look changed. */
-  const lastRead = new WeakMap<Holder, Holder>();
-
-  function read(): Holder {
-    if (!lastRead.has(state)) lastRead.set(state, transformed());
-    return lastRead.get(state) as Holder;
+  function newConnection() {
+    const connection = connect(options, reducer, storeFor, onProgress);
+    connection.status.subscribe(showStatus);
+    return connection;
   }
 
-  function transformed(): Holder {
-    const slices = Object.keys(state).filter(isPersisted);
-    const stored = (slice: string) =>
-      transforms.reduce((value, step) => step.in(value, slice, state), state[slice]);
-    return Object.fromEntries(slices.map((slice) => [slice, stored(slice)]));
+  function showStatus(): void {
+    if (draft.getState() !== inUse.status.getState()) publish(inUse.status.getState());
   }
 
-  function write(stored: Holder | undefined): void {
-    const shown = read();
-    const revived = (slice: string) =>
-      transforms.reduceRight((value, step) => step.out(value, slice, stored), stored?.[slice]);
-    const slices = Object.keys(stored ?? {}).filter((slice) => stored?.[slice] !== undefined);
-    const payload = Object.fromEntries(slices.map((slice) => [slice, revived(slice)]));
-    // A reconciler that merges would bring back what another tab has deleted from a slice.
-    const changed = Object.keys(shown).filter((slice) => stored?.[slice] !== shown[slice]);
-    rehydrate(isRehydrated() ? changed : [], stored && { ...payload, _persist: state._persist });
-  }
-
-  const isRehydrated = () => !!get(state, ["_persist", "rehydrated"]);
-
-  function rehydrate(reset: string[], payload?: unknown, error?: unknown): void {
-    // The persistor counts its reducers off as they rehydrate, and expects each to do so once.
-    if (isRehydrated()) persistor?.register?.(key);
-    // A slice with a `_persist` of its own belongs to another persisted reducer.
-    resetting = reset.filter((slice) => slice !== "_persist" && !get(state, [slice, "_persist"]));
-    persistor?.rehydrate?.(key, payload, error);
-  }
-
-  async function reopen(given?: Draft<Domains[Id], Domains>): Promise<void> {
-    if (!persistor) return;
-    draftKey = given?.key ?? draftKey;
-    await persistence.open(store(), draftKey, given);
-  }
-
-  const persistence = createPersistence<Holder, Domains[Id], Domains>({
-    onProgress,
-    reopen,
-    read,
-    write,
-    reset: () => rehydrate(Object.keys(state)),
-    isPaused: () => isPaused,
-    toSaved: (slices) => [{ ...slices, _persist: { rehydrated: true } } as never],
-    fromDocument(document) {
-      const { _persist, ...slices } = document as Holder;
-      return slices;
-    },
-  });
-  // PersistGate waits for this, also where there is no document to show.
-  persistence.status.subscribe(({ draft }) => {
-    if (draft && !isRehydrated()) {
-      rehydrate([], undefined, "error" in draft ? draft.error : undefined);
+  function reduce(state: Holder | undefined, action: Action): Holder {
+    let connection = connections.get(state?._persist as object) ?? inUse;
+    if (action.type === PERSIST && action.register && !state?._persist) {
+      // The app has reset this store's whole state, so its earlier connection is no longer needed.
+      connections.get(action.register)?.stop();
+      // A server makes a store for each request, and must not keep them all.
+      if (hasStarted && !globalThis.document) inUse.stop();
+      if (hasStarted) connection = newConnection();
+      connections.set(action.register, connection);
     }
-  });
-
-  /** A reducer must not start other work, so that waits until the dispatch has ended. */
-  function saveSoon(): void {
-    if (isSaveDue) return;
-    isSaveDue = true;
-    queueMicrotask(() => {
-      isSaveDue = false;
-      persistence.save();
-    });
-  }
-
-  function withDefaults(given: Holder | undefined): Holder | undefined {
-    if (!resetting.length) return given;
-    const defaults = reducer(undefined, { type: "portside/DEFAULTS" });
-    const slices = resetting.splice(0).map((slice) => [slice, defaults[slice]]);
-    return { ...given, ...Object.fromEntries(slices) };
-  }
-
-  function reduce(given: Holder | undefined, action: Action): Holder {
-    const later = (work: () => unknown) => Promise.resolve().then(work);
-    if (action.type === PERSIST) {
-      isPaused = false;
-      saveSoon();
-    }
-    if (action.type === PAUSE) isPaused = true;
-    if (action.type === FLUSH) action.result?.(later(persistence.save));
-    if (action.type === PURGE) action.result?.(later(() => persistence.remove(store(), draftKey)));
-    // Once redux-persist has seen a PURGE, it ignores every REHYDRATE, and this tab could not follow.
-    if (action.type === PURGE && given) {
-      const { _persist, ...slices } = given;
-      state = { ...reducer(slices, action), _persist };
-      return state;
-    }
-    const next: Holder = inner(withDefaults(given) as never, action);
-    if (next._persist && next !== state) {
-      state = next;
-      saveSoon();
-    }
-    if (action.type === PERSIST && !persistor) {
-      persistor = action;
-      reopen();
+    hasStarted ||= action.type === PERSIST;
+    const next = connection.reduce(state, action);
+    if (next._persist) connections.set(next._persist, connection);
+    if (connection !== inUse && action.type !== REHYDRATE) {
+      inUse = connection;
+      queueMicrotask(showStatus); // A listener may read the store, which a reducer must not cause.
     }
     return next;
   }
 
-  return Object.assign(reduce, { draft: persistence.status });
+  return Object.assign(reduce, { draft });
 }
 
 /** redux-persist's `persistReducer`, with `storage`, `version` and `migrate` from a domain. */

@@ -21,7 +21,6 @@ export interface Sync<T, D> extends Observable<DraftState<T, D>> {
 /** Open a draft, and keep it and the app's state in step. On a server it stays loading. */
 export function syncDraft<T, D>(store: Store<T, D>, key: string, app: SyncOptions<T>): Sync<T, D> {
   function reopen(given?: Draft<T, D>): void {
-    key = given?.key ?? key;
     persistence.open(store, key, given);
   }
   const persistence = createPersistence<T, T, D>({

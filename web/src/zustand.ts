@@ -58,7 +58,7 @@ function middleware(
     const zustand = () => (api as typeof api & Persisting).persist;
     const current = () => get() ?? api.getInitialState();
     const persisted = (state: object) => zustand().getOptions().partialize?.(state);
-    let opened: { name: string; key: string } | undefined;
+    let openedName: string | undefined;
     let given: Draft<Stored, Domains> | undefined;
 
     const persistence = createPersistence<unknown, Stored, Domains>({
@@ -87,8 +87,8 @@ function middleware(
     async function getItem(name: string): Promise<null> {
       const draft = given;
       given = undefined;
-      opened = { name, key: draft?.key ?? (opened?.name === name ? opened.key : name) };
-      const result = await persistence.open(storeFor(name), opened.key, draft).catch((error) => {
+      openedName = name;
+      const result = await persistence.open(storeFor(name), name, draft).catch((error) => {
         console.error(error); // The app's `merge` threw, and zustand would not say so.
         throw error;
       });
@@ -98,14 +98,13 @@ function middleware(
 
     function setItem(name: string): unknown {
       // After `setOptions({ name })`, that draft must be opened before anything is written to it.
-      if (opened && name !== opened.name) return void zustand().rehydrate();
+      if (openedName !== undefined && name !== openedName) return void zustand().rehydrate();
       return persistence.save();
     }
 
     async function removeItem(name: string): Promise<void> {
-      const wasReady = persistence.status.getState().status === "ready" && name === opened?.name;
-      const key = name === opened?.name ? opened.key : name;
-      await persistence.remove(storeFor(name), key).catch(console.error); // zustand drops the result.
+      const wasReady = persistence.status.getState().status === "ready" && name === openedName;
+      await persistence.remove(storeFor(name), name).catch(console.error); // zustand drops the result.
       // zustand has given up any hydration that was under way.
       if (!wasReady) zustand().rehydrate();
     }

@@ -34,6 +34,9 @@ _APP = {
     "libraries.js": """
         export { configureStore } from "@reduxjs/toolkit";
         export * as keyval from "idb-keyval";
+        export { createElement, StrictMode, useState } from "react";
+        export { createRoot } from "react-dom/client";
+        export { PersistGate } from "redux-persist/integration/react";
         export { getDefaultStore } from "jotai/vanilla";
         export * as reduxPersist from "redux-persist";
         export { default as autoMergeLevel2 }

@@ -93,6 +93,18 @@ def test_a_value_that_json_cannot_hold_is_refused_before_anything_is_written(dat
         assert f"at /list/0: is of type {name}" in message
 
 
+def test_a_database_may_answer_null_for_an_absent_record(new_tab):
+    status = new_tab().evaluate(
+        """async () => {
+            const { createStore } = await import("/porters/index.js");
+            const { objectStorage } = await import("/porters/objects.js");
+            const storage = objectStorage({ name: "forage", get: () => null, keys: () => [] });
+            return (await createStore({ domain: "tasks", storage }).open("tasks-1")).status;
+        }"""
+    )
+    assert status == "missing"
+
+
 def test_a_refused_record_does_not_stop_a_listing_or_a_sign_out(database):
     database.evaluate("records.put('tasks-1', { version: 0, list: [new Blob([])] })")
     assert [draft["state"] for draft in database.evaluate("drafts.list()")] == ["unknown"]

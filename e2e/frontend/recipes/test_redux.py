@@ -3,7 +3,7 @@ import json
 from portside.project import Project
 from portside.testing.drafts import Drafts
 
-from e2e.frontend.support import runtime_held, until
+from e2e.frontend.support import runtime_held, shows, until
 from e2e.frontend.tabs import load
 
 KEY = "persist:root"
@@ -16,6 +16,21 @@ STOCK = """async (initial) => {
     await new Promise((done) => { persistor = reduxPersist.persistStore(stock, null, done); });
     await persistor.flush();
     return stock.getState();
+}"""
+
+GATED_APP = """() => {
+    window.reducer = persistReduxDraft({ domain: "todos", key: "root" }, rootReducer);
+    function makeStore() {
+        const store = configureStore({ reducer, middleware: () => [] });
+        return { store, persistor: reduxPersist.persistStore(store) };
+    }
+    function App() {
+        Object.assign(window, useState(makeStore)[0]);
+        const Todos = () => store.getState().todos.join();
+        return createElement(PersistGate, { persistor, loading: "Loading" }, createElement(Todos));
+    }
+    const root = createRoot(document.querySelector("main"));
+    root.render(createElement(StrictMode, {}, createElement(App)));
 }"""
 
 
@@ -171,3 +186,39 @@ def test_a_sign_out_in_another_tab_resets_every_slice(new_tab):
     until(second, READY)
     dispatch(second, "todos/add", "Next")
     assert (slices(second)["todos"], copies(second)) == (["Next"], [])
+
+
+def test_persist_gate_waits_for_python_with_a_store_that_strict_mode_makes_twice(
+    new_tab, recipes_site
+):
+    page = new_tab()
+    page.evaluate(STOCK, {"list": ["Years of work"]})
+    with runtime_held(recipes_site):
+        page.evaluate(GATED_APP)
+        shows(page.locator("main"), "Loading")
+    shows(page.locator("main"), "Years of work")
+    dispatch(page, "todos/add", "Next")
+    assert (slices(page)["todos"], copies(page)) == (["Years of work", "Next"], [])
+
+
+def test_a_second_store_of_one_reducer_does_not_save_its_defaults(new_tab):
+    page = start(new_tab())
+    dispatch(page, "todos/add", "Years of work")
+    page.evaluate(
+        """() => {
+            window.store = configureStore({ reducer, middleware: () => [] });
+            window.persistor = reduxPersist.persistStore(store);
+            return persistor.flush();
+        }"""
+    )
+    assert slices(page)["todos"] == ["Years of work"]
+    until(page, "persistor.getState().bootstrapped")
+    dispatch(page, "todos/add", "Next")
+    assert (slices(page)["todos"], copies(page)) == (["Years of work", "Next"], [])
+
+
+def test_a_purge_leaves_no_original_for_the_next_user(new_tab):
+    page = new_tab()
+    page.evaluate(STOCK, {"list": ["Private"]})
+    start(page).evaluate("persistor.purge()")
+    assert page.evaluate("reducer.draft.getState().draft.store.copies()") == []

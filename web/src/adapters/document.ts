@@ -42,13 +42,13 @@ export function followDocument<T, D>(
   const [shown, publish] = createObservable(status.getState() as DocumentState<T, D>);
   const directSaves = guardDirectSaves<T, D>((saved) => {
     persistence.showSaved(saved);
+    persistence.reportChange(persistence.keyFor(key));
     refresh();
   }, refresh);
   status.subscribe(refresh);
 
   function reopen(given?: Draft<T, D>): void {
     hasOpened = true;
-    key = given?.key ?? key;
     persistence.open(store, key, given);
   }
 

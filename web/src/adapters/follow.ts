@@ -1,7 +1,7 @@
 // Keeps one draft open and up to date. This file decides when to open it, and what status to show.
 // What then becomes of the app's state is up to the `Memory`.
 import type { Draft, FailedDraft, MissingDraft, Progress, Store } from "../types.js";
-import { onReturn, watchTyping } from "./page.js";
+import { onLeave, onReturn, pageChanges, watchTyping } from "./page.js";
 import { createObservable, type DraftState, type OpenDraft, type Phase } from "./state.js";
 
 export interface Memory<T, D> {
@@ -11,7 +11,7 @@ export interface Memory<T, D> {
   resume(): void;
   /** Whether the draft has changed something that an unsaved edit has changed too. */
   crosses(draft: OpenDraft<T, D>): boolean;
-  /** Show the draft's document, and save there from now on. Gives any work that is left. */
+  /** Show the draft's document, and save there from now on. It may still be keeping a copy. */
   take(draft: OpenDraft<T, D>): Promise<unknown> | undefined;
   /** Go back to the defaults and keep nothing. At sign-out, what is not persisted goes too. */
   forget(isSignOut?: boolean): void;
@@ -28,10 +28,11 @@ export function followDraft<T, D>(memory: Memory<T, D>, around: Surroundings<T, 
   const reopen = (given?: Draft<T, D>) => around.reopen(given?.store ? given : undefined);
   const [status, publish] = createObservable<DraftState<T, D>>({ status: "loading", reopen });
   /** The latest call of `open`. Whatever an earlier one began must have no effect. */
-  let latest: { store: Store<T, D>; key: string } | undefined;
+  let latest: { store: Store<T, D>; name: string; key: string; isDeleted?: boolean } | undefined;
   /** The draft that the app's state came from, even while another one is opening or has failed. */
   let source: OpenDraft<T, D> | undefined;
   let listening: { isTyping(): boolean; stop(): void } | undefined;
+  const inPage = pageChanges();
   let isStopped = false;
   let [isBusy, isCheckDue, waitsForTyping] = [false, false, false];
 
@@ -40,9 +41,18 @@ export function followDraft<T, D>(memory: Memory<T, D>, around: Surroundings<T, 
     publish({ ...phase, reopen, saveError });
   }
 
-  /** Rejects only if the app's own code throws on the document. */
-  async function open(store: Store<T, D>, key: string, given?: Draft<T, D>): Promise<Draft<T, D>> {
-    const attempt = { store, key };
+  /**
+   * `name` is the key that the app asks for. A copy that the user has opened stands in for it, but
+   * not once it is deleted: the next visit would not find what was saved there afterwards.
+   */
+  function keyFor(name: string): string {
+    return latest?.name === name && !latest.isDeleted && !source?.isDeleted() ? latest.key : name;
+  }
+
+  /** This rejects only if the app's own code throws on the document. */
+  async function open(store: Store<T, D>, name: string, given?: Draft<T, D>): Promise<Draft<T, D>> {
+    const key = given?.key ?? keyFor(name);
+    const attempt = { store, name, key };
     const paused = memory.pause();
     [latest, waitsForTyping] = [attempt, false];
     leaveDeletedSource();
@@ -111,7 +121,10 @@ export function followDraft<T, D>(memory: Memory<T, D>, around: Surroundings<T, 
     const isStale = hasConflict(draft) || (await draft.isStale().catch(() => false));
     if (!isStale || isReplaced()) return;
     await memory.pause();
-    const next = await draft.store.open(draft.key);
+    // Opening may wait for Python. If the page is left meanwhile, the store must get its last edits.
+    const stop = onLeave(() => isReplaced() || memory.resume());
+    const next = await draft.store.open(draft.key).finally(stop);
+    await memory.pause();
     if (isReplaced()) return hideDeletedSource();
     waitsForTyping = "save" in next && !!listening?.isTyping() && memory.crosses(next);
     // A text that does not open, such as a newer release's, interrupts nobody until they edit.
@@ -124,7 +137,7 @@ export function followDraft<T, D>(memory: Memory<T, D>, around: Surroundings<T, 
     if (text !== draft.text && status.getState().draft === draft) reopen();
   }
 
-  /** It is not opened again unasked, or a late write would be saved under the next sign-in. */
+  /** Only the app may open a deleted draft again. Otherwise a late edit would reach the next user. */
   function hideDeletedSource(): void {
     const deleted = source;
     if (!deleted?.isDeleted() || emptiedDrafts.has(deleted)) return;
@@ -140,18 +153,25 @@ export function followDraft<T, D>(memory: Memory<T, D>, around: Surroundings<T, 
     Promise.resolve(source).then((empty) => (latest === attempt ? adopt(empty) : undefined));
   }
 
+  function noteChange(key: string | null): void {
+    if (key === null || key === latest?.key) check();
+  }
+
   function listen(): void {
     listening?.stop();
     listening = undefined;
     if (!latest || isStopped) return;
-    const { store, key } = latest;
+    const attempt = latest;
+    const { store, key } = attempt;
     const typing = watchTyping(() => waitsForTyping && check());
     const stops = [
       typing.stop,
       onReturn(check),
-      store.subscribe((changed) => (changed === null || changed === key) && check()),
+      inPage.subscribe(noteChange),
+      store.subscribe(noteChange),
       store.onDelete((covers, by) => {
         if (!covers(key) && !source?.isDeleted()) return;
+        attempt.isDeleted = true;
         if (by === "clear" && (!source || source.isDeleted())) memory.forget(true);
         // After a discard in the recovery dialog, the dialog says when to go on.
         if (by === "clear" || source) check();
@@ -168,6 +188,8 @@ export function followDraft<T, D>(memory: Memory<T, D>, around: Surroundings<T, 
   return {
     status,
     open,
+    keyFor,
+    reportChange: inPage.report,
     /** Stop or start again to listen for changes, as a component does that is hidden and shown. */
     setListening(isWanted: boolean): void {
       isStopped = !isWanted;
@@ -181,7 +203,7 @@ function hasConflict<T, D>(draft: OpenDraft<T, D>): boolean {
   return draft.failedSave?.error.reason === "conflict";
 }
 
-/** A draft protects a part that does not open from being saved over, but only if it was asked. */
+/** A draft protects only the parts that it was asked for, so the new one is asked for the failed ones. */
 function withFailedParts<T, D>(next: Draft<T, D>, previous: OpenDraft<T, D>): Draft<T, D> {
   if (next.status !== "ready" || previous.status !== "ready") return next;
   for (const { domain, pointer } of previous.failedParts) {

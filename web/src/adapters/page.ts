@@ -1,4 +1,5 @@
-// What the page itself tells the adapters: that it is back in use, and that the user is typing.
+// What the page itself tells the adapters: that it is left or back in use, that the user is typing,
+// and that another of its adapters has saved.
 
 function listen(names: string[], listener: (event: Event) => void): () => void {
   for (const name of names) globalThis.addEventListener?.(name, listener, true);
@@ -14,6 +15,10 @@ export function onReturn(listener: () => void): () => void {
   });
 }
 
+export function onLeave(listener: () => void): () => void {
+  return listen(["pagehide"], listener);
+}
+
 /** Typing lasts from the first input until the field is left or its value is entered. */
 export function watchTyping(onEnd: () => void): { isTyping(): boolean; stop(): void } {
   let field: Element | undefined;
@@ -23,4 +28,19 @@ export function watchTyping(onEnd: () => void): { isTyping(): boolean; stop(): v
     if (wasTyping && !field) onEnd();
   });
   return { isTyping: () => !!field?.isConnected, stop };
+}
+
+/** A store hears only of other tabs' saves, so the adapters in one page tell each other of theirs. */
+export function pageChanges() {
+  const name = "portside:change";
+  let isOwn = false;
+  return {
+    report(key: string): void {
+      isOwn = true;
+      globalThis.dispatchEvent?.(new CustomEvent(name, { detail: key }));
+      isOwn = false;
+    },
+    subscribe: (listener: (key: string) => void) =>
+      listen([name], (event) => isOwn || listener((event as CustomEvent).detail)),
+  };
 }

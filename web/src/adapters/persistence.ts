@@ -3,7 +3,7 @@
 import { valueViolation } from "../porting/json.js";
 import { isObject } from "../porting/pointers.js";
 import { attempt } from "../storage/web.js";
-import type { Copy, Draft, Store } from "../types.js";
+import type { Copy, Draft, Eventually, Store } from "../types.js";
 import { join } from "./changes.js";
 import { followDraft, type Memory, type Surroundings } from "./follow.js";
 import type { OpenDraft } from "./state.js";
@@ -29,10 +29,16 @@ export function createPersistence<S, T, D>(host: Host<S, T, D>) {
   /** False while the state is not known to build on the stored text, so that nothing is written. */
   let maySave = false;
   let saving: Promise<unknown> = Promise.resolve();
-  /** As JSON: the defaults, the state without its unsaved edits, and the state last sent. */
+  /** Copies that are being kept or deleted. A draft that opened meanwhile would list the wrong ones. */
+  let tidying: Promise<unknown> = Promise.resolve();
+  /** The JSON of the app's defaults. */
   let initial: string;
+  /** The JSON of the state without its unsaved edits. */
   let base: string;
+  /** The JSON of the state that was last shown or given to the draft. */
   let sent: string | undefined;
+  /** Whether there is an unsaved edit of the wrapper, which no comparison of states would show. */
+  let isWrapperEdited = false;
   /** Whether the source's last save came from here. An app may also call `draft.save` itself. */
   let hasSent = false;
   /** The copy of a refused state whose edits live on in memory. A later save makes it needless. */
@@ -43,28 +49,38 @@ export function createPersistence<S, T, D>(host: Host<S, T, D>) {
   const stateOf = (draft: OpenDraft<T, D>) =>
     draft.status === "ready" ? host.fromDocument(draft.document) : undefined;
 
-  /** Never rejects: a failure shows in the status. `isForced` saves an unchanged state too. */
-  function save(isForced = false): Promise<unknown> {
+  /** This never rejects, because a failure shows in the status. */
+  function save(hasNewWrapper = false): Promise<unknown> {
+    if (hasNewWrapper) [isWrapperEdited, sent] = [true, undefined];
     if (!maySave || !source || host.isPaused?.()) return saving;
     const [draft, state] = [source, host.read()];
     const text = spell(state);
     // A Map is spelled {} whatever it holds, and the app must hear that it cannot be stored.
-    if (text === sent && !isForced && !valueViolation(state, store?.replacer)) return saving;
+    if (text === sent && !valueViolation(state, store?.replacer)) return saving;
     [sent, hasSent] = [text, true];
-    saving = draft.save(...host.toSaved(state)).then(
+    const done: Promise<unknown> = draft.save(...host.toSaved(state)).then(
       () => {
         if (source === draft && !draft.isDeleted()) base = text;
+        if (saving === done && sent) isWrapperEdited = false;
+        follower.reportChange(draft.key);
         return dropSpare();
       },
       () => draft.failedSave?.copy && dropSpare(draft.failedSave.copy),
     );
-    return saving;
+    saving = done;
+    return done;
   }
 
-  async function dropSpare(successor?: Copy): Promise<void> {
+  /** Without a `successor`, the spare's edits are saved. With one, it waits until that is kept. */
+  function dropSpare(successor?: Eventually<Copy | undefined>): Promise<unknown> {
     const copy = spare;
     spare = undefined;
-    if (copy && copy.text !== successor?.text) await store?.discardCopy(copy).catch(() => {});
+    async function drop(): Promise<void> {
+      const next = await successor;
+      if (copy && (next || !successor) && copy.text !== next?.text) await store?.discardCopy(copy);
+    }
+    if (copy || successor) tidying = Promise.allSettled([tidying, drop()]).then(() => {});
+    return tidying;
   }
 
   /** Change the app's state without saving it back, which would be an echo. */
@@ -73,13 +89,14 @@ export function createPersistence<S, T, D>(host: Host<S, T, D>) {
     maySave = false;
     change(); // If the app's code throws here, saving stays off.
     base = sent = spell(host.read());
-    [maySave, hasSent] = [wasSaving, false];
+    [maySave, hasSent, isWrapperEdited] = [wasSaving, false, false];
   }
 
   /** Call this only while no save is under way. */
   function plan(draft: OpenDraft<T, D>): ReturnType<typeof join> {
     // The notice's Retry saves the last state without coming through this file.
-    if (sent && !source?.failedSave) base = sent;
+    if (sent && !source?.failedSave) [base, isWrapperEdited] = [sent, false];
+    if (isWrapperEdited) return undefined;
     const mine = spell(host.read());
     if (mine === base) return [];
     // An edit of a draft that has been removed must not bring the whole of it back.
@@ -104,13 +121,14 @@ export function createPersistence<S, T, D>(host: Host<S, T, D>) {
     const isKept = !!refused && spell(mine) === sent;
     const isSameKey = source?.key === draft.key;
     spare = isSameKey ? (refused ?? spare) : undefined;
-    // Edits that were refused under another key stay with that draft, in their copy.
-    if (!isSameKey && isKept) base = spell(mine);
+    // A state that came from another key may be another user's, so its copy stays with that draft.
+    const left = isSameKey || source?.isDeleted() ? undefined : source;
 
-    const joined = plan(draft);
+    const joined = hasSent && left?.failedSave ? undefined : plan(draft);
     const keepsEdits = joined === "mine" || !!joined?.length;
     // The store has a copy of a state that it refused, and the user may have discarded that since.
-    const settingAside = joined || isKept ? undefined : draft.setAside(...host.toSaved(mine));
+    const needsCopy = !joined && !isKept;
+    const settingAside = needsCopy ? (left ?? draft).setAside(...host.toSaved(mine)) : undefined;
     if (!joined && isKept) spare = undefined;
     draft.conflicts = draft.conflicts.filter(({ id }) => id !== spare?.id);
 
@@ -122,7 +140,17 @@ export function createPersistence<S, T, D>(host: Host<S, T, D>) {
     [source, maySave] = [draft, true];
     if (keepsEdits) save();
     else if (joined) dropSpare();
-    return settingAside?.then((copy) => copy && dropSpare(copy)).catch(() => {});
+    return settingAside && dropSpare(settingAside);
+  }
+
+  /** A draft that fails to open is left as it is, since only the user may discard that. */
+  async function removeWithCopies(from: Store<T, D>, key: string): Promise<void> {
+    const draft = maySave && source?.key === key ? source : await from.open(key);
+    if (!("remove" in draft)) return;
+    await draft.remove();
+    for (const copy of await from.copies(key)) await from.discardCopy(copy);
+    draft.conflicts = [];
+    follower.reportChange(key);
   }
 
   const memory: Memory<T, D> = {
@@ -130,7 +158,7 @@ export function createPersistence<S, T, D>(host: Host<S, T, D>) {
     crosses: (draft) => !plan(draft),
     pause() {
       maySave = false;
-      return saving;
+      return saving.then(() => tidying);
     },
     resume() {
       maySave = true;
@@ -148,20 +176,24 @@ export function createPersistence<S, T, D>(host: Host<S, T, D>) {
     ...follower,
     save,
 
-    open(from: Store<T, D>, key: string, given?: Draft<T, D>): Promise<Draft<T, D>> {
+    open(from: Store<T, D>, name: string, given?: Draft<T, D>): Promise<Draft<T, D>> {
       store = from;
       initial ??= spell(host.read());
       base ??= initial;
-      return follower.open(from, key, given);
+      return follower.open(from, name, given);
     },
 
     /** Show a state that the app has saved by itself. */
     showSaved: (state: S) => show(() => host.write(state)),
 
-    /** Remove the stored text. Only the user may discard a draft that failed to open. */
-    async remove(from: Store<T, D>, key: string): Promise<void> {
-      const draft = maySave && source?.key === key ? source : await from.open(key);
-      if ("remove" in draft) await draft.remove();
+    /** Apps call this at sign-out, so the copies and separate drafts go too. */
+    async remove(from: Store<T, D>, name: string): Promise<void> {
+      const key = follower.keyFor(name);
+      // The removal starts at once, so that a save which the app makes next comes after it.
+      const [, listed] = await Promise.all([removeWithCopies(from, key), from.list(name)]);
+      for (const other of new Set([name, ...listed.map((draft) => draft.key)])) {
+        if (other !== key) await removeWithCopies(from, other);
+      }
     },
   };
 }
