@@ -86,6 +86,8 @@ def test_each_copy_says_why_and_when_it_was_kept_and_how_it_differs(page, kept):
         ({"tasks": [MILK, LADDER]}, {"tasks": [LADDER, MILK]}, "tasks The items are in another"),
         ({"tags": ["a", "b", "c"]}, {"tags": ["a", "x", "c"]}, "#2 This copy “x” Your draft “b”"),
         ({"tags": ["a", "b", "c"]}, {"tags": ["b", "c"]}, "#1 This copy Not there Your draft “a”"),
+        ({"tags": ["a", "a"]}, {"tags": ["a", "a", "a"]}, "#3 This copy “a” Your draft Not there"),
+        ({"tasks": [MILK, LADDER]}, {"tasks": [MILK, {"id": 2, "text": "x"}]}, "#2 . text This"),
         ({"body": "a" * 500 + "old"}, {"body": "a" * 500 + "new"}, "aanew” Your draft “…a"),
         ({"part": '{"zoom":1}'}, {"part": '{"zoom":2}'}, "zoom This copy 2 Your draft 1"),
         ({}, {"constructor": "<b>x</b>"}, "This copy “<b>x</b>” Your draft Not there"),
@@ -233,6 +235,38 @@ def test_many_large_copies_come_a_page_at_a_time_with_their_first_differences(pa
     expect(dialog.locator(".card").nth(20)).to_be_focused()
 
 
+def test_only_the_copies_that_come_into_the_list_are_parsed(page):
+    plant(page, "note", note(2, title="Now"))
+    set_aside(page, "note", *({"title": f"Aside {n}"} for n in range(45)))
+    page.evaluate("""() => {
+        const { parse } = JSON;
+        cleanups.push(() => { JSON.parse = parse; });
+        window.parsedCopies = new Set();
+        JSON.parse = (text, reviver) => {
+            if (`${text}`.includes("Aside")) parsedCopies.add(text);
+            return parse(text, reviver);
+        };
+    }""")
+    dialog = browse(page, "note")
+    more = dialog.get_by_role("button", name="Show more copies")
+    more.wait_for()
+    assert page.evaluate("parsedCopies.size") == 20
+    page.evaluate("parsedCopies.clear()")
+    more.click()
+    expect(dialog.get_by_role("heading", level=3)).to_have_count(40)
+    assert page.evaluate("parsedCopies.size") == 20
+
+
+def test_the_notice_names_the_parts_that_failed(page):
+    broken = {"settings": '{"title": 5}'}
+    modules = [{"name": "Rainfall", "state": broken}, broken]
+    notice = notify(page, "note", note(2, modules=modules))
+    for pointer in ("/modules/0/state/settings", "/modules/1/settings"):
+        page.evaluate("(pointer) => draft.part('widget', pointer).then(Boolean)", pointer)
+    names = "2 parts could not be read: “Rainfall” . settings, modules . #2 . settings"
+    expect(notice).to_contain_text(re.compile(names))
+
+
 def test_asking_twice_shows_one_list(page):
     browse(page, "note")
     dialog = browse(page, "note")
@@ -257,6 +291,7 @@ def test_a_copy_discarded_in_the_list_is_settled_in_the_recovery_dialog(page, ke
     expect(recovery).to_contain_text("Return the ladder")
     press(recovery, "See all copies")
     discard(entry(copies_dialog(page), "Aside"))
+    expect(copies_dialog(page)).to_contain_text("Discarded.")
     press(copies_dialog(page), "Close")
     assert outcomes(page)[0]["conflicts"][0]["choice"] == "discarded"
 

@@ -135,6 +135,7 @@ def test_parts_that_did_not_load_are_named_once_and_retry_tells_the_app(offline)
     page = notice.page
     expect(notice).to_have_accessible_name("Some of your draft has not loaded yet")
     expect(notice.get_by_role("listitem")).to_contain_text(["not damaged"])
+    expect(notice).to_contain_text("Still to load: a, b")
     assert_accessible(page)
     assert save(page, a="{}", b=SETTINGS) == "part-unavailable"
     expect(notice).to_have_accessible_name("Your changes are not saved")

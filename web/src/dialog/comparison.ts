@@ -10,14 +10,17 @@ const MOST = 50;
 /** The differences to show are picked from this many. */
 const MOST_RANKED = 2000;
 
-/** Compares copies with one draft, which is parsed once however many there are. */
-export function comparer(draftText: string | null, strings: Strings): (text: string) => Node[] {
-  let draft: unknown;
-  return (text) => {
+/** `copy` is the parsed `text`, or undefined if that is not JSON. */
+export type Compare = (text: string, copy: unknown) => Node[];
+
+/** The draft is parsed only once, however many copies are compared with it. */
+export function comparer(draftText: string | null, strings: Strings): Compare {
+  let known: { draft: unknown } | undefined;
+  return (text, copy) => {
     const say = (words: string) => [element("p", {}, words)];
     if (text === draftText) return say(strings.sameAsDraft);
-    draft ??= parsed(draftText);
-    const copy = parsed(text);
+    known ??= { draft: parsed(draftText) };
+    const { draft } = known;
     // A text that is nested too deeply overflows the stack, and is then shown as it is.
     const found =
       copy !== undefined && draft !== undefined && attempt(() => firstDifferences(copy, draft));

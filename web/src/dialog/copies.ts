@@ -1,11 +1,12 @@
 // The dialog that lists everything which is kept beside a draft.
 import type { Store } from "../types.js";
-import { comparer } from "./comparison.js";
+import { type Compare, comparer } from "./comparison.js";
 import { CopyCard } from "./copy-card.js";
-import { button, element, fill, foldedDetails, nextTask } from "./dom.js";
+import { parsed } from "./differences.js";
+import { button, element, fill, foldedDetails, pacer } from "./dom.js";
 import { type Entry, readEntries, type Scope } from "./entries.js";
 import { afterOtherDialogs, Modal } from "./modal.js";
-import { type ModalOptions, type RecoveryOptions, stringsOf } from "./options.js";
+import { type ModalOptions, type RecoveryOptions, stringsOf, titleOf } from "./options.js";
 import type { CopiesOutcome } from "./outcomes.js";
 import type { Strings } from "./strings.js";
 
@@ -61,6 +62,7 @@ class CopyList {
   private readonly more: HTMLButtonElement;
   private readonly shown = new Map<string, CopyCard>();
   private entries: Entry[] = [];
+  private isUpToDate = false;
   private wanted = PAGE_SIZE;
   /** A new reading of the store, or a deletion, ends the one before it. */
   private reading = {};
@@ -124,19 +126,22 @@ class CopyList {
   private async showMore(): Promise<void> {
     const first = this.entries[this.wanted];
     this.wanted += PAGE_SIZE;
-    await this.read();
+    await this.read(!this.isUpToDate);
     this.shown.get(first?.id ?? "")?.card.element.focus();
   }
 
-  private async read(): Promise<void> {
+  private async read(asksStore = true): Promise<void> {
     const reading = {};
     this.reading = reading;
     const isStale = () => this.reading !== reading || this.modal.signal.aborted;
     if (isStale()) return;
     try {
-      const entries = (await Promise.all(this.scopes.map(readEntries))).flat();
-      if (isStale()) return;
-      this.entries = entries;
+      if (asksStore) {
+        this.isUpToDate = false;
+        const entries = (await Promise.all(this.scopes.map(readEntries))).flat();
+        if (isStale()) return;
+        [this.entries, this.isUpToDate] = [entries, true];
+      }
       await this.showEntries(isStale);
       fill(this.problem);
     } catch (error) {
@@ -157,30 +162,36 @@ class CopyList {
     for (const [id, { card }] of shown) {
       if (!ids.has(id) && !card.settled && !card.isBusy) this.remove(id);
     }
-    let against: { entry: Entry; compare: ReturnType<typeof comparer> } | undefined;
+    let against: { entry: Entry; text: string | null; compare: Compare } | undefined;
+    const pace = pacer();
     let previous: Element | undefined;
     for (const entry of entries.slice(0, this.wanted)) {
       const { id, source, draftKey, scope } = entry;
       if (against?.entry.draftKey !== draftKey || against.entry.scope !== scope) {
-        against = { entry, compare: comparer(await scope.store.export(draftKey), strings) };
+        const text = await scope.store.export(draftKey);
+        against = { entry, text, compare: comparer(text, strings) };
       }
       const text = typeof source === "string" ? await scope.store.export(source) : source.text;
-      // Each copy is read in a task of its own, so that large ones do not freeze the page.
-      await nextTask();
+      const old = shown.get(id);
+      const isUnchanged = old?.text === text && old.comparedWith === against.text;
+      if (text !== null && !isUnchanged) await pace(text);
       if (isStale()) return;
       if (text === null) continue;
-      const old = shown.get(id);
-      if (old && old.text !== text && !old.card.isBusy) this.remove(id);
-      const { card } = shown.get(id) ?? this.add(entry, text, previous);
-      card.showComparison(against.compare(text));
-      previous = card.element;
+      if (!isUnchanged) {
+        if (old && old.text !== text && !old.card.isBusy) this.remove(id);
+        const stored = parsed(text);
+        const listed = shown.get(id) ?? this.add(entry, text, stored, previous);
+        listed.card.showComparison(against.compare(text, stored));
+        listed.comparedWith = against.text;
+      }
+      previous = shown.get(id)?.card.element;
     }
     fill(this.status, !entries.length && strings.noCopies);
     this.more.hidden = entries.length <= this.wanted;
   }
 
-  private add(entry: Entry, text: string, previous: Element | undefined): CopyCard {
-    const added = new CopyCard(entry, text, {
+  private add(entry: Entry, text: string, stored: unknown, previous?: Element): CopyCard {
+    const added = new CopyCard(entry, text, titleOfEntry(entry, stored), {
       report: (choice) => entry.scope.store.reportChoice(choice, this.modal.elapsed()),
       finish: (outcome) => {
         this.outcome = outcome;
@@ -199,4 +210,8 @@ class CopyList {
     node?.remove();
     this.shown.delete(id);
   }
+}
+
+function titleOfEntry({ scope, source, isMain, draftKey }: Entry, stored: unknown): string {
+  return titleOf(scope.options, isMain ? (source as string) : draftKey, () => stored);
 }

@@ -1,10 +1,9 @@
 // One entry in the list of copies, and what the user can do with it.
 import type { Copy, Draft, Failure, Reason } from "../types.js";
 import { Card } from "./card.js";
-import { parsed } from "./differences.js";
 import type { Entry } from "./entries.js";
 import { explain, isFailed, technicalDetails } from "./failures.js";
-import { stringsOf, titleOf } from "./options.js";
+import { stringsOf } from "./options.js";
 import type { CopiesOutcome } from "./outcomes.js";
 import { isRemoval } from "./salvage.js";
 import { settledCopies } from "./settled.js";
@@ -39,13 +38,16 @@ export class CopyCard {
   private readonly copy: Copy | undefined;
   /** The key that the entry's text belongs to. */
   readonly key: string;
+  /** The draft's text that the card's differences were found against. */
+  comparedWith: string | null | undefined;
 
   constructor(
     readonly entry: Entry,
     readonly text: string,
+    title: string,
     private readonly list: List,
   ) {
-    const { source, scope, isMain, isTooNew, opensAnyway, isDraftTooNew } = entry;
+    const { source, scope, isMain, opensAnyway, isDraftTooNew } = entry;
     const strings = stringsOf(scope.options);
     const card = new Card(strings);
     const copy = typeof source === "string" ? undefined : source;
@@ -54,9 +56,7 @@ export class CopyCard {
     this.copy = copy;
     this.key = copy?.key ?? (source as string);
 
-    const title = titleOf(scope.options, copy || isMain ? this.key : entry.draftKey, () =>
-      parsed(text),
-    );
+    const isTooNew = copy?.tooNew ?? entry.isTooNew;
     const mayOpen = !isTooNew && copy?.reason !== "fragment" && copy?.reason !== "salvage";
     const draftWords = isMain ? strings.mainDraft : strings.separateDraft;
     const question = copy ? strings.discardKeptQuestion : strings.discardDraftQuestion;

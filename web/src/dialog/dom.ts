@@ -32,9 +32,20 @@ export function foldedDetails(label: string, text: Child): HTMLDetailsElement {
   return element("details", {}, element("summary", {}, label), element("pre", {}, text));
 }
 
-/** Gives the browser a turn to paint and to handle input. */
-export function nextTask(): Promise<void> {
-  return new Promise((resolve) => setTimeout(resolve));
+const CHARACTERS_PER_TASK = 500_000;
+
+/**
+ * Await the result before reading each text. Large texts then leave the browser a turn to handle
+ * input, while small ones are all shown at once, so that no button moves under the pointer.
+ */
+export function pacer(): (text: string) => Promise<void> | undefined {
+  let characters = 0;
+  return (text) => {
+    characters += text.length;
+    if (characters < CHARACTERS_PER_TASK) return;
+    characters = 0;
+    return new Promise((resolve) => setTimeout(resolve));
+  };
 }
 
 let sheet: CSSStyleSheet | undefined;

@@ -20,7 +20,8 @@ export interface Entry {
   isMain?: boolean;
   /** For a separate draft: when the original that it was made from was kept, if that is known. */
   copiedAt?: number;
-  isTooNew: boolean;
+  /** For a separate draft: whether a newer release saved it. A copy says so itself. */
+  isTooNew?: boolean;
   /** The store opens a too-new draft if the newer release changed nothing that matters. */
   opensAnyway?: boolean;
   /** A newer release's draft must still be there when that release returns. */
@@ -32,25 +33,23 @@ export async function readEntries(scope: Scope): Promise<Entry[]> {
   const { store, key } = scope;
   const [copies, listed] = await Promise.all([store.copies(key), store.list(key)]);
   const tooNew = new Set(listed.filter(({ state }) => state === "too-new").map(({ key }) => key));
-  const entry = (id: string, source: Copy | string, draftKey: string, isTooNew: boolean) => ({
+  const keptAt = new Map(copies.map(({ openedAs, savedAt }) => [openedAs, savedAt]));
+  const entry = (id: string, source: Copy | string, draftKey: string) => ({
     id,
     scope,
     source,
     draftKey,
-    isTooNew,
     isDraftTooNew: tooNew.has(draftKey),
   });
   const drafts = listed
     .filter((draft) => draft.state !== "missing")
     .filter((draft) => (key === undefined ? draft.copyOf : draft.key !== key))
     .map(async (draft) => ({
-      ...entry(draft.key, draft.key, key ?? (draft.copyOf as string), tooNew.has(draft.key)),
+      ...entry(draft.key, draft.key, key ?? (draft.copyOf as string)),
+      isTooNew: tooNew.has(draft.key),
       isMain: !draft.copyOf,
-      copiedAt: copies.find(({ openedAs }) => openedAs === draft.key)?.savedAt,
+      copiedAt: keptAt.get(draft.key),
       opensAnyway: tooNew.has(draft.key) && (await store.open(draft.key)).status === "ready",
     }));
-  return [
-    ...(await Promise.all(drafts)),
-    ...copies.map((copy) => entry(copy.id, copy, copy.key, copy.tooNew)),
-  ];
+  return [...(await Promise.all(drafts)), ...copies.map((copy) => entry(copy.id, copy, copy.key))];
 }

@@ -1,5 +1,6 @@
 // Places and values of a document, short and plain enough for someone who has never seen JSON.
-import { unquoted } from "./differences.js";
+import { get } from "../porting/pointers.js";
+import { nameOf, unquoted } from "./differences.js";
 import { shorten } from "./options.js";
 
 const LENGTH = 80;
@@ -9,6 +10,16 @@ const LEAD_IN = 20;
 export function place(path: string[]): string {
   const names = path.map((name) => (/^(0|[1-9]\d{0,5})$/.test(name) ? `#${+name + 1}` : name));
   return names.map((name) => shorten(name, LENGTH / 2)).join(" › ");
+}
+
+/** A part is known by the nearest list item around it that has a name, such as its module. */
+export function placeOfPart(document: unknown, path: string[]): string {
+  for (let end = path.length - 1; end > 0; end--) {
+    if (!Array.isArray(get(document, path.slice(0, end - 1)))) continue;
+    const name = nameOf(get(document, path.slice(0, end)), Number(path[end - 1]));
+    if (name !== path[end - 1]) return place([name, ...path.slice(-1)]);
+  }
+  return place(path);
 }
 
 /** The start of a value. A long text starts just before it first differs from `other`. */

@@ -1,7 +1,9 @@
 // What the notice has to say about one draft.
 import type { SaveError } from "../errors.js";
+import { split } from "../porting/pointers.js";
 import type { Copy, FailedSave, Issue, MissingDraft, ReadyDraft } from "../types.js";
 import { download } from "./download.js";
+import { placeOfPart } from "./excerpts.js";
 import type { Action, Item } from "./notice-view.js";
 import { type NoticeOptions, reloadPage, stringsOf } from "./options.js";
 import { isStandIn } from "./rollback.js";
@@ -38,6 +40,12 @@ export interface News extends Item {
   issues?: Issue[];
   leadsToCopies?: boolean;
 }
+
+type FailedPart = ReadyDraft["failedParts"][number];
+
+const PARTS_NAMED = 3;
+/** Each is found once, because the app may later move the items that a pointer counts. */
+const partNames = new WeakMap<FailedPart, string>();
 
 const SAVE_FAILURES = {
   quota: ["saveFull", "saveFullAdvice"],
@@ -127,7 +135,7 @@ function downloadAction(topic: Topic, strings: Strings): Action[] {
 function partNews(topic: Topic, strings: Strings): News[] {
   const { draft } = topic;
   if (draft.status !== "ready") return [];
-  const subject = ({ pointer, status }: ReadyDraft["failedParts"][number]) => status + pointer;
+  const subject = ({ pointer, status }: FailedPart) => status + pointer;
   const unloaded = unloadedParts(draft);
   const broken = draft.failedParts.filter(({ status }) => status !== "runtime-unavailable");
   const waiting = draft.failedSave?.error.reason === "part-unavailable" && draft.failedSave;
@@ -142,25 +150,34 @@ function partNews(topic: Topic, strings: Strings): News[] {
       subjects: [...unloaded.map(subject), ...(waiting && unloaded.length ? [waiting] : [])],
       affected: waiting ? strings.unloadedHeading : strings.unloaded,
       fallback: waiting ? strings.unloadedSaveAdvice : strings.unloadedAdvice,
+      check: strings.unloadedParts(namesOf(unloaded, draft)),
       actions: [retry, ...(waiting ? downloadAction(topic, strings) : [])],
     },
     {
       severity: "warning",
       heading: strings.failedPartsHeading,
       subjects: broken.map(subject),
-      affected: strings.failedParts(broken.length),
+      affected: strings.failedParts(broken.length, namesOf(broken, draft)),
       fallback: strings.failedPartsAdvice,
       leadsToCopies: true,
     },
   ];
 }
 
-function unloadedParts(draft: OpenDraft): ReadyDraft["failedParts"] {
+function namesOf(parts: FailedPart[], { document }: ReadyDraft): string[] {
+  const names = parts.slice(0, PARTS_NAMED).map((part) => {
+    if (!partNames.has(part)) partNames.set(part, placeOfPart(document, split(part.pointer)));
+    return partNames.get(part) as string;
+  });
+  return parts.length > PARTS_NAMED ? [...names, "…"] : names;
+}
+
+function unloadedParts(draft: OpenDraft): FailedPart[] {
   const parts = draft.status === "ready" ? draft.failedParts : [];
   return parts.filter(({ status }) => status === "runtime-unavailable");
 }
 
-/** Says whether every part has an answer now. */
+/** This says whether every part has an answer now. */
 async function retryParts({ draft, options }: Topic): Promise<boolean> {
   // Once a part has opened, its draft no longer refuses the defaults that the page shows for it.
   // So if the app cannot be told, the parts are opened in another draft and the page starts afresh.

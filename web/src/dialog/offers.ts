@@ -69,9 +69,10 @@ export class Offers {
       listed.some((other) => other.key !== key) ||
       copies.some((copy) => copy !== original || status !== "too-new");
     const isStranded = has("reload") && hasReloadFailed(draft);
-    const isUnchecked =
-      status === "runtime-unavailable" &&
-      listed.some((own) => own.key === key && own.state === "unknown");
+    const state = listed.find((own) => own.key === key)?.state;
+    // Only an outdated draft needs an update. Any other lacked the tools that check it.
+    const whyOffline = state === "unknown" ? strings.uncheckedOffline : strings.notLoaded;
+    const isUnchecked = status === "runtime-unavailable" && state !== "outdated";
     const canSalvage = has("salvage") && parsed(text) !== undefined;
     const retry = has("retry") && card.action(strings.retry, () => this.retry(draft));
     const salvage = canSalvage && card.action(strings.salvage, () => this.offerSalvage(draft));
@@ -90,7 +91,7 @@ export class Offers {
       title: this.title(key, text),
       paragraphs: [
         (isStranded && strings.tooNewAfterReload) ||
-          (isUnchecked && strings.uncheckedOffline) ||
+          (isUnchecked && whyOffline) ||
           explain(draft, options),
         has("salvage") && !canSalvage && strings.unreadable,
         original && strings.original(strings.when(new Date(original.savedAt))),

@@ -1,6 +1,7 @@
 import type { Draft, FailureStatus, Store } from "../types.js";
-import { comparer } from "./comparison.js";
-import { element, nextTask } from "./dom.js";
+import { type Compare, comparer } from "./comparison.js";
+import { parsed } from "./differences.js";
+import { element, pacer } from "./dom.js";
 import { isFailed } from "./failures.js";
 import { afterOtherDialogs, Modal } from "./modal.js";
 import { type Host, Offers } from "./offers.js";
@@ -140,7 +141,7 @@ class Recovery implements Host {
     this.hasAllCards = true;
     this.eraseDeleted();
     const failedCount = all.filter(({ outcome }) => !outcome.copy).length;
-    void this.compareConflicts();
+    await this.compareConflicts();
     return modal.show({
       host: "portside-recovery",
       heading: failedCount ? strings.failedHeading(failedCount) : strings.conflictsHeading,
@@ -185,9 +186,10 @@ class Recovery implements Host {
     return text !== null && (await this.store.export(key).catch(() => text)) === null;
   }
 
-  /** This follows the dialog, a copy at a time, so that large drafts do not hold it up. */
+  /** This comes before the dialog appears, since a comparison would move its card's buttons. */
   private async compareConflicts(): Promise<void> {
-    let against: { key: string; compare: ReturnType<typeof comparer> } | undefined;
+    let against: { key: string; compare: Compare } | undefined;
+    const pace = pacer();
     for (const { card, outcome } of this.all) {
       const { key, copy } = outcome;
       if (!copy) continue;
@@ -195,9 +197,9 @@ class Recovery implements Host {
         const text = await this.store.export(key).catch(() => null);
         against = { key, compare: comparer(text, stringsOf(this.options)) };
       }
-      await nextTask();
+      await pace(copy.text);
       if (this.modal.signal.aborted) return;
-      card.showComparison(against.compare(copy.text));
+      card.showComparison(against.compare(copy.text, parsed(copy.text)));
     }
   }
 

@@ -25,6 +25,8 @@ export const defaultStrings = {
   uncheckedOffline:
     "It is not in the form that this app expects, and the tools to find out why did not load. " +
     "Check your connection, then retry.",
+  notLoaded:
+    "The tools that read it did not load. The draft is unharmed. Check your connection, then retry.",
   storageUnavailable:
     "The browser is not letting this app read its saved drafts. " +
     "Allow this site to store data, then retry.",
@@ -185,10 +187,11 @@ export const defaultStrings = {
   unloadedAdvice: "The tools that update it did not load. Check your connection, then retry.",
   unloadedSaveAdvice:
     "It is not damaged, but saving would replace it. Check your connection, then retry.",
+  unloadedParts: (names: string[]): string => `Still to load: ${names.join(", ")}`,
   stillNotLoaded: "It still could not be loaded.",
   failedPartsHeading: "Some of your draft could not be opened",
-  failedParts: (count: number): string =>
-    count === 1 ? "One part could not be read" : `${count} parts could not be read`,
+  failedParts: (count: number, names: string[]): string =>
+    `${count === 1 ? "One part" : `${count} parts`} could not be read: ${names.join(", ")}`,
   failedPartsAdvice: "The draft as it was is kept as a copy, so nothing has been lost.",
 };
 
