@@ -18,7 +18,8 @@ _SHORT_EXPONENT = re.compile(rb"-(?<=[0-9]e-)[0-9](?![^,\]}])")
 
 def loads(text: str) -> Any:
     """The value, or ABSENT."""
-    if (orjson := _orjson()) is None:
+    # orjson would not write such an escape again, so the comparison below would fail.
+    if (orjson := _orjson()) is None or ("\\" in text and "\\u" in text):
         return ABSENT
     try:
         data = text.encode()
@@ -37,13 +38,23 @@ def dumps(value: Any, *, has_floats: bool = True) -> str | None:
     if (orjson := _orjson()) is None:
         return None
     try:
-        data: bytes = orjson.dumps(value)
-    except TypeError:  # It met an ExactNumber, an integer past 64 bits or a lone surrogate.
+        data: bytes = orjson.dumps(value, default=lambda exact: orjson.Fragment(exact.text))
+    except TypeError:  # It met an integer past 64 bits or a lone surrogate.
         return None
     # It spells some small floats in its own way: 0.00001 and 1e-7, not 1e-05 and 1e-07.
     if has_floats and (b"0.0000" in data or _SHORT_EXPONENT.search(data)):
         return None
     return data.decode()
+
+
+def rounded(value: Any) -> Any:
+    """A copy of plain JSON with an ordinary float for each ExactNumber, or ABSENT."""
+    if (orjson := _orjson()) is None:
+        return ABSENT
+    try:
+        return orjson.loads(orjson.dumps(value, default=float))
+    except TypeError:
+        return ABSENT
 
 
 def _squeezed(data: bytes) -> bytes:

@@ -10,7 +10,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any, TypeAlias
 
-from . import pointers
+from . import pointers, quick_json
 from .errors import InvalidValueError, shorten
 from .exact import ExactNumber
 
@@ -67,7 +67,10 @@ def holds_only(value: Any, types: frozenset[type]) -> bool:
 
 def rounded(value: Any) -> Any:
     """The value with an ordinary float for each ExactNumber, for libraries that refuse those."""
-    return json.loads(json.dumps(value)) if holds_exact_number(value) else value
+    if not holds_exact_number(value):
+        return value
+    plain = quick_json.rounded(value)
+    return json.loads(json.dumps(value)) if plain is pointers.ABSENT else plain
 
 
 def same(left: Any, right: Any) -> bool:

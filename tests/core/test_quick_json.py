@@ -6,7 +6,7 @@ import struct
 
 import pytest
 from hypothesis import given, settings
-from portside import PortingError, codec, quick_json
+from portside import PortingError, codec, quick_json, values
 from portside.pointers import ABSENT
 
 from tests.cases.chains import CHAINS
@@ -30,6 +30,14 @@ def test_a_number_that_it_would_change_takes_the_slow_way(text):
 @given(JSON)
 def test_any_value_is_written_alike(value):
     assert codec.dumps_checked(value) == codec.dumps(value)
+
+
+@pytest.mark.parametrize("neighbour", ["1.0", "1e-07", "1e+22", str(2**64), '"\\ud800"'])
+def test_an_exact_number_is_written_and_rounded_alike(neighbour):
+    text = f"[0.10000000000000001,{neighbour}]"
+    value = codec.loads(text)
+    assert codec.dumps_checked(value) == text
+    assert repr(values.rounded(value)) == repr(json.loads(text))
 
 
 def test_every_size_of_float_and_every_escape_is_written_alike():
