@@ -1,6 +1,7 @@
 """A note with widgets as parts. Tests import this, and also copy it into a porter project."""
 
 import asyncio
+import contextlib
 import hashlib
 import itertools
 import os
@@ -44,6 +45,9 @@ def make_trouble(kind):
         pass
     if kind == "pattern":
         re.fullmatch("(a+)+", "a" * 100 + "b")
+    if kind == "caught":
+        with contextlib.suppress(BaseException):  # A bare `except` does the same.
+            make_trouble("loop")
     if kind == "native":  # Python handles no signal during this call.
         sum(itertools.repeat(0))
     if kind == "memory":  # The system kills a worker that takes too much, as this does.

@@ -1,5 +1,6 @@
 """A record that hangs or kills its process fails by name, and the sweep goes on."""
 
+import asyncio
 import json
 import os
 import signal
@@ -36,6 +37,26 @@ def test_an_endless_porter(store):
 def test_a_slow_pattern_or_a_sleep(slow):
     store = MemoryStore({"a": {"name": "a", **slow}, "b": OLD})
     assert sweep(notes(store), time_limit=0.5).outcomes == {"porter-failed": 1, "ported": 1}
+
+
+def test_a_porter_that_catches_its_interruption_still_fails():
+    text = '{"name": "x", "trouble": "caught"}'
+    store = MemoryStore({"a": text})
+    assert sweep(notes(store), write=True, time_limit=0.1).outcomes == {"porter-failed": 1}
+    assert store.read("a").text == text
+
+
+def test_an_endless_porter_or_async_hook_that_no_worker_can_take(tmp_path):
+    async def hook(change):
+        while change.key == 5:
+            await asyncio.sleep(0)
+
+    failures = []
+    with SqlStore(table_with(tmp_path, "loop")[0], "notes") as store:
+        documents = notes(store, hook=hook)
+        summary = sweep(documents, workers=2, time_limit=1, on_failure=failures.append)
+    assert [failure[:2] for failure in failures] == [(3, "porter-failed"), (5, "porter-failed")]
+    assert (summary.evidence.complete, summary.outcomes["ported"]) == (True, 58)
 
 
 def test_each_slow_record_is_reported_before_the_next_is_waited_for():

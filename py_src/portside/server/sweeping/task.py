@@ -100,6 +100,7 @@ class _Range:
                 finally:
                     self.watch.stop()
             except Overdue:
+                self.watch.stop()  # The interruption may have come just before the call above.
                 self._fail(record, findings.of_unported(self.documents, record), too_slow(seconds))
         self.cut_short = True
         return None
@@ -114,6 +115,7 @@ class _Range:
             finding = findings.of_result(record.key, ported)
             if ported.changed:
                 result, fields = documents.run_hook(record.key, ported, record.fields)
+                self.watch.raise_if_interrupted()
                 if self.run_id:
                     return Write(record, result.text, fields), finding
             self.tally.count(finding, "ported" if ported.changed else "current")

@@ -29,6 +29,7 @@ class Watch:
 
     def __init__(self, seconds: float, board: Any = None) -> None:
         self._seconds, self._deadline = seconds, inf
+        self._interrupted = False
         self._board = board
         """A worker shows its parent the current record's mark and milliseconds here."""
 
@@ -37,8 +38,13 @@ class Watch:
         seconds = self._seconds + size / 2**20
         if self._board is not None:
             self._board[:] = mark, int(min(seconds, 1e9) * 1000)
-        self._deadline = time.monotonic() + seconds
+        self._deadline, self._interrupted = time.monotonic() + seconds, False
         return seconds
+
+    def raise_if_interrupted(self) -> None:
+        """A porter's bare `except` can catch Overdue, and go on to a result that is half made."""
+        if self._interrupted:
+            raise Overdue
 
     def stop(self) -> None:
         self._deadline = inf
@@ -55,12 +61,17 @@ class Watch:
         with self._by_signal(tick) if has_signals else self._by_thread(tick):
             yield
 
+    def _must_interrupt(self) -> bool:
+        if is_late := time.monotonic() > self._deadline:
+            self._interrupted = True
+        return is_late
+
     @contextmanager
     def _by_signal(self, tick: float) -> Iterator[None]:
         """A signal also interrupts a sleep or a regular expression."""
 
         def check(*_: object) -> None:
-            if time.monotonic() > self._deadline:
+            if self._must_interrupt():
                 raise Overdue
 
         started, handler = time.monotonic(), signal.signal(signal.SIGALRM, check)
@@ -81,7 +92,7 @@ class Watch:
 
         def check() -> None:
             while not done.wait(tick):
-                if time.monotonic() > self._deadline:
+                if self._must_interrupt():
                     ctypes.pythonapi.PyThreadState_SetAsyncExc(watched, ctypes.py_object(Overdue))
 
         threading.Thread(target=check, daemon=True).start()
