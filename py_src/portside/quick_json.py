@@ -18,7 +18,8 @@ _SHORT_EXPONENT = re.compile(rb"-(?<=[0-9]e-)[0-9](?![^,\]}])")
 
 def loads(text: str) -> Any:
     """The value, or ABSENT."""
-    # orjson would not write such an escape again, so the comparison below would fail.
+    # orjson seldom writes a \u escape again, so the comparison below would fail. Searching for
+    # one character first is much quicker.
     if (orjson := _orjson()) is None or ("\\" in text and "\\u" in text):
         return ABSENT
     try:

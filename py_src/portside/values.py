@@ -44,7 +44,8 @@ def own(value: Any) -> Any:
 
 def check_depth(value: Any) -> None:
     """Check only the nesting, of a value that is known to be plain JSON."""
-    deepest = next(islice(_levels(value), MAX_DEPTH, None), ())
+    levels = _levels(value, is_plain=not ExactNumber.alive)
+    deepest = next(islice(levels, MAX_DEPTH, None), ())
     if deepest and any(isinstance(item, dict | list) for item in deepest):
         _copy(value, ())  # This slower walk raises an error that says where.
 
@@ -80,12 +81,12 @@ def same(left: Any, right: Any) -> bool:
     return json.dumps(left, sort_keys=True) == json.dumps(right, sort_keys=True)
 
 
-def _levels(value: Any) -> Iterator[list[Any]]:
+def _levels(value: Any, *, is_plain: bool = False) -> Iterator[list[Any]]:
     """The value, then all its children, then all of theirs, and so on."""
     level = [value]
     while level:
         yield level
-        if ExactNumber.alive:  # The collector would go on from one of those into its class.
+        if not is_plain:  # The collector would go on from any other object into its class.
             level = [item for item in level if type(item) in (dict, list, tuple)]
         level = gc.get_referents(*level)
 
