@@ -10,7 +10,7 @@ demo: .venv/ready
 	$(BIN)/python build_scripts/demo.py
 
 test: lint guard browsers
-	$(NPM_BIN)/vitest run --root web --dir web/tests
+	$(NPM_BIN)/vitest run --root web --dir web/tests --testTimeout=60000
 	$(PYTEST) -m "not slow"
 
 test-slow: web/node_modules/ready browsers

@@ -27,7 +27,16 @@ class FakeStorage {
   }
 }
 
+// A tab tidies its copies after a delay, and would then find the next test's storage.
+const timers = [];
+const realSetTimeout = setTimeout;
+vi.stubGlobal("setTimeout", (...given) => {
+  timers.push(realSetTimeout(...given));
+  return timers.at(-1);
+});
+
 export function newProfile() {
+  timers.splice(0).forEach(clearTimeout);
   vi.useRealTimers();
   vi.stubGlobal("localStorage", new FakeStorage());
   vi.stubGlobal("indexedDB", new IDBFactory());
@@ -139,6 +148,7 @@ export function ownStorage(more = {}) {
 }
 
 export const json = JSON.stringify;
+export const LOSSY = json({ colour: "red" });
 export const noteOf = (text) => json({ text, version: 2 });
 export const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 export const outcome = (saving) =>

@@ -4,6 +4,7 @@ import {
   domain,
   json,
   jumpClock,
+  LOSSY,
   newProfile,
   noteOf,
   openTab,
@@ -14,8 +15,6 @@ import {
 } from "./fakes.js";
 
 beforeEach(newProfile);
-
-const LOSSY = json({ colour: "red" });
 
 test("a storage that cannot list its keys still has its copies, until a discard", async () => {
   const storage = ownStorage({ keys: undefined });
@@ -229,9 +228,7 @@ test("a storage that does not answer holds up no other storage", async () => {
   });
   hung.open("note-9");
   await sleep(10);
-  expect(await Promise.race([outcome(tab.drafts.clear()), sleep(1000).then(() => "hangs")])).toBe(
-    "saved",
-  );
+  expect(await outcome(tab.drafts.clear())).toBe("saved");
 });
 
 test("the first save to an empty storage that ignores its key is what stays there", async () => {

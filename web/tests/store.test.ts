@@ -5,6 +5,7 @@ import {
   domain,
   json,
   jumpClock,
+  LOSSY,
   newProfile,
   noteOf,
   openTab,
@@ -14,8 +15,6 @@ import {
 } from "./fakes.js";
 
 beforeEach(newProfile);
-
-const LOSSY = json({ colour: "red" });
 
 test("a tab that opens during a clear of IndexedDB does not cut it short", async () => {
   const options = { storage: "indexedDB", keys: (key) => key.startsWith("note") };
@@ -180,18 +179,8 @@ test("a reviver that throws on one part leaves no part waiting", async () => {
     return value;
   };
   const draft = await (await openTab()).store({ reviver }).open("note");
-  const settled = (p) =>
-    Promise.race([
-      p.then(
-        () => "settled",
-        () => "settled",
-      ),
-      sleep(500).then(() => "hangs"),
-    ]);
-  expect([
-    await settled(draft.part("widget", "/widgets/0")),
-    await settled(draft.part("widget", "/widgets/1")),
-  ]).toEqual(["settled", "settled"]);
+  expect((await draft.part("widget", "/widgets/0")).status).toBe("invalid");
+  expect((await draft.part("widget", "/widgets/1")).status).toBe("ready");
 });
 
 test("a reviver that throws makes the draft invalid", async () => {
