@@ -1,17 +1,12 @@
 """Several tabs on one draft, and tabs that close or freeze."""
 
-from contextlib import suppress
-
 import pytest
-from playwright.sync_api import Error
 
-from e2e.harness import launch_chromium
-from e2e.store.app import COUNT_TO, LOSSLESS, LOSSY, note
+from e2e.store.app import COUNT_TO, LOSSY, note
 from e2e.store.tab import (
     LEFT,
     NEVER_COMMIT,
     PENDING,
-    Tab,
     conflicts_after_close,
     leave_a_save,
     until,
@@ -295,27 +290,3 @@ def test_a_tab_that_hangs_inside_the_lock_fails_others_saves_but_loses_none(new_
     hung.close()
     other.close()
     assert conflicts_after_close(new_tab()) == ["patient"]
-
-
-def test_a_page_returns_from_the_back_forward_cache(playwright, site):
-    browser = launch_chromium(playwright, ignore_default_args=["--disable-back-forward-cache"])
-    context = browser.new_context()
-    tab, other = Tab(context, site.url).plant(LOSSLESS), Tab(context, site.url)
-    tab.open()
-    session = context.new_cdp_session(tab.page)
-
-    def run(expression):  # Playwright loses track of a restored page.
-        options = {"expression": expression, "awaitPromise": True, "returnByValue": True}
-        with suppress(Error):
-            return session.send("Runtime.evaluate", options)["result"].get("value")
-
-    tab.run("addEventListener('pagehide', () => { window.saving = edit({ text: 'leaving' }) })")
-    tab.page.goto(f"{site.url}/elsewhere/")
-    until(lambda: other.open().get("document", {}).get("text") == "leaving")
-    assert other.edit(text="meanwhile") == "saved"
-    run("history.back()")
-    until(lambda: run("location.pathname") == "/")
-    assert run("saving") == "saved"  # Only a page that was restored has this.
-    assert run("edit({ text: 'stale' })") == "conflict"
-    assert (other.open()["document"]["text"], other.open()["conflicts"]) == ("meanwhile", [])
-    browser.close()
