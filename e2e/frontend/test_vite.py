@@ -85,6 +85,8 @@ def test_the_dev_server_serves_the_assets_and_rebundles_after_an_edit(
 ):
     portside_drafts.add_fixture("notes", "notes", "v2/own-colour")
     page = open_tab(dev_server)
+    shows(notes(page), ["Return the ladder", "Buy milk"])
+    assert page.evaluate("performance.getEntriesByType('navigation')[0].type") == "navigate"
     use_the_app(page)
     assert page.request.get(f"{dev_server}@portside/notes-porters/absent.js").status == 404
 

@@ -54,6 +54,9 @@ export default function portside(options: PortsideOptions = {}): Plugin {
       );
       const error = await failure;
       if (error) config.logger.error(error.message);
+    }
+    async function refreshPages(): Promise<void> {
+      await refresh();
       // Pages reload after a failure too, because their workers still hold the old porters.
       server.moduleGraph.onFileChange(index.replaceAll(sep, "/"));
       server.ws.send({ type: "full-reload" });
@@ -65,8 +68,9 @@ export default function portside(options: PortsideOptions = {}): Plugin {
       }
     });
     server.watcher.add(root).on("all", (_, file) => {
-      if (isSource(file, root, bundle.package)) refresh();
+      if (isSource(file, root, bundle.package)) refreshPages();
     });
+    // No page is open yet, and Vite would keep a request to reload for the first one that comes.
     await refresh();
   }
 
