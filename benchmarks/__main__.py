@@ -8,7 +8,17 @@ from pathlib import Path
 
 import pytest
 
-from . import commands, growth, in_page, moving, on_cpython, sizes, start_up, sweeping
+from . import (
+    commands,
+    copies_dialog,
+    growth,
+    in_page,
+    moving,
+    on_cpython,
+    sizes,
+    start_up,
+    sweeping,
+)
 
 BENCHMARKS = {
     "current": in_page.current_drafts,
@@ -20,6 +30,7 @@ BENCHMARKS = {
     "tasks": in_page.longest_task,
     "calls": in_page.other_calls,
     "moves": moving.moves,
+    "copies": copies_dialog.first_page,
     "port_text": on_cpython.port_text,
     "notebooks": on_cpython.notebooks,
     "sweep": sweeping.against_a_loop,
