@@ -73,6 +73,7 @@ def test_each_copy_says_why_and_when_it_was_kept_and_how_it_differs(page, kept):
         ],
         use_inner_text=True,
     )
+    expect(dialog).not_to_contain_text("Nothing is deleted")  # An original can expire.
     assert buttons(aside) == [OPEN, USE, "Download a copy", "Discard"]
     assert_accessible(page)
     page.keyboard.press("Escape")
@@ -88,6 +89,7 @@ def test_each_copy_says_why_and_when_it_was_kept_and_how_it_differs(page, kept):
         ({"tags": ["a", "b", "c"]}, {"tags": ["b", "c"]}, "#1 This copy Not there Your draft “a”"),
         ({"tags": ["a", "a"]}, {"tags": ["a", "a", "a"]}, "#3 This copy “a” Your draft Not there"),
         ({"tasks": [MILK, LADDER]}, {"tasks": [MILK, {"id": 2, "text": "x"}]}, "#2 . text This"),
+        ({"tags": [MILK]}, {"tags": ["Milk"]}, "#1 This copy “Milk” Your draft id: 1, text: Buy"),
         ({"body": "a" * 500 + "old"}, {"body": "a" * 500 + "new"}, "aanew” Your draft “…a"),
         ({"part": '{"zoom":1}'}, {"part": '{"zoom":2}'}, "zoom This copy 2 Your draft 1"),
         ({}, {"constructor": "<b>x</b>"}, "This copy “<b>x</b>” Your draft Not there"),

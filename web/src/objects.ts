@@ -5,7 +5,7 @@ import type { Holder } from "./porting/pointers.js";
 import type { DraftStorage, Eventually } from "./types.js";
 
 export interface ObjectDatabase {
-  /** Keeps the copies and sign-outs of two databases apart. */
+  /** This keeps the copies and sign-outs of two databases apart. */
   name: string;
   get(key: string): Eventually<unknown>;
   // biome-ignore lint/suspicious/noExplicitAny: It is given documents of any version.

@@ -22,7 +22,7 @@ export function svg(tag, attributes = {}, ...children) {
   return node;
 }
 
-/** Ask in a modal dialog. Resolves with whether the user chose Delete. */
+/** Ask in a modal dialog. This resolves with whether the user chose Delete. */
 export function confirmDeletion(question) {
   const dialog = byId("confirm");
   byId("question").textContent = question;

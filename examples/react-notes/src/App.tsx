@@ -48,8 +48,8 @@ export function App() {
         </p>
       )}
       {state.status === "loading" && state.progress && (
-        <label>
-          Updating your notes <progress value={state.progress.loaded} max={state.progress.total} />
+        <label className="banner">
+          Updating your notes… <ProgressBar {...state.progress} />
         </label>
       )}
       {state.status === "needs-recovery" && (
@@ -63,4 +63,9 @@ export function App() {
       {state.status === "ready" && <Board />}
     </>
   );
+}
+
+/** Python still has to start after the download, and a full bar would look stuck meanwhile. */
+function ProgressBar({ loaded, total }: { loaded: number; total: number }) {
+  return <progress value={loaded < total ? loaded : undefined} max={total} />;
 }

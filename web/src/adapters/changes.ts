@@ -4,8 +4,9 @@ import { get, isObject } from "../porting/pointers.js";
 const same = (left: unknown, right: unknown) => JSON.stringify(left) === JSON.stringify(right);
 
 /**
- * How to keep both the edits from `base` to `mine` and those from `base` to `theirs`: take one of
- * them whole, or theirs with some top-level fields of mine. Undefined if both changed one field.
+ * This says how to keep the edits that `mine` and `theirs` have each made to `base`. The answer is
+ * "mine" to take that whole, or the top-level fields of mine to put into theirs. It is undefined if
+ * both have changed the same field.
  */
 export function join(base: unknown, mine: unknown, theirs: unknown): "mine" | string[] | undefined {
   if (same(mine, base) || same(mine, theirs)) return [];

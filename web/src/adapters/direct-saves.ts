@@ -1,4 +1,4 @@
-// For an app that keeps its own copy of the document and calls `draft.save` itself. Its copy may
+// An app may keep its own copy of the document and call `draft.save` itself. That copy may
 // not have followed another tab's save, and saving it to the newer draft would undo that save.
 import { attempt } from "../storage/web.js";
 import { includesChanges } from "./changes.js";
@@ -16,7 +16,7 @@ export function guardDirectSaves<T, D>(onSaved: (document: T) => void, onRefused
     const opened = draft.status === "ready" ? draft : undefined;
     const theirs = toJson(draft, opened?.document);
     known ??= { draft, document: theirs };
-    // Whatever follows a pass through `loading` is another editor's, which this one cannot undo.
+    // After a pass through `loading`, `known` is a new editor's. This one's late saves must not use it.
     const own = known;
 
     async function save(document: T, wrapper?: unknown): Promise<void> {

@@ -6,7 +6,7 @@ import { createPersistence } from "./persistence.js";
 import { createObservable, type DraftState, type OpenDraft } from "./state.js";
 
 interface Editable<T> {
-  /** As it was last opened, saved here or saved in another tab. Undefined for a missing draft. */
+  /** The latest document, from this tab or another. It is undefined for a missing draft. */
   document: T | undefined;
   /** Show this document at once, and save it. This never rejects: see `saveError`. */
   save(document: T, wrapper?: unknown): Promise<void>;
@@ -65,7 +65,7 @@ export function followDocument<T, D>(
     publish({ ...state, draft, saveError: draft.failedSave?.error, document, save });
   }
 
-  /** Each draft has its own, because a save that a timer held back builds on that draft. */
+  /** Each draft has its own `save`, because a call that a timer held back builds on that draft. */
   function saver(draft: OpenDraft<T, D>): Editable<T>["save"] {
     return async (edited, newWrapper) => {
       if (status.getState().draft !== draft) return saveLate(draft, edited, newWrapper);

@@ -71,7 +71,7 @@ export function createPersistence<S, T, D>(host: Host<S, T, D>) {
     return done;
   }
 
-  /** Without a `successor`, the spare's edits are saved. With one, it waits until that is kept. */
+  /** Delete the spare, because its edits have been saved, or are in the copy that `successor` gives. */
   function dropSpare(successor?: Eventually<Copy | undefined>): Promise<unknown> {
     const copy = spare;
     spare = undefined;

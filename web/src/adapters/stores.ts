@@ -1,7 +1,7 @@
 // The store behind an adapter that is given one key.
 import type { Store, StoreOptions } from "../types.js";
 
-/** Gives the same store for a name each time, since the notice keeps its state by store. */
+/** A name gets the same store each time, since the notice keeps its state by store. */
 export function storesByName<T, D, Id extends string>(
   createStore: (options: StoreOptions<Id>) => Store<T, D>,
   options: StoreOptions<Id>,

@@ -21,7 +21,7 @@ function taggedValue(tree: Tree | undefined): Tree | undefined {
   return tree instanceof Map && tree.size === 2 && tree.has(TAG) ? tree.get("value") : undefined;
 }
 
-/** From superjson's text to a text with tags. Throws if it is not superjson's, or has a cycle. */
+/** Turn superjson's text into one with tags. This throws on any other text, and on a cycle. */
 export function toTagged(stored: string): string {
   const outer = toTree(stored);
   const isSuperjson =
@@ -82,7 +82,7 @@ function find(root: Tree[], path: string[]) {
   return { holder, key, value: value as Tree, put };
 }
 
-/** From a text with tags to superjson's text, whose list of types is made anew. */
+/** Turn a text with tags into superjson's text, whose list of types is made anew. */
 export function fromTagged(text: string): string {
   function untag(tree: Tree, path: string | undefined, types: Inside): Tree {
     if (typeof tree === "string") return tree;

@@ -6,7 +6,7 @@ import type { Encoding } from "../types.js";
 /** An object, an array, or the text of a value that has not been taken apart. */
 export type Tree = Map<string, Tree> | Tree[] | string;
 
-/** Below `depth` levels, values stay text. Throws unless `text` is JSON. */
+/** Below `depth` levels, values stay text. This throws unless `text` is JSON. */
 export function toTree(text: string, depth = Number.POSITIVE_INFINITY): Tree {
   JSON.parse(text);
   let place = 0;
@@ -24,7 +24,7 @@ export function toTree(text: string, depth = Number.POSITIVE_INFINITY): Tree {
     }
   }
 
-  /** Reads a value, and the mark that follows it. */
+  /** Read a value, and the mark that follows it. */
   function read(level: number): Tree {
     const start = place;
     let mark = nextMark();

@@ -17,7 +17,7 @@ const underway = new Map<Scope, Promise<CopiesOutcome>>();
 
 /**
  * List a draft's originals, conflict copies and separate drafts in a modal dialog, or without a
- * key the whole store's. Resolves when it closes, with the draft to go on with if there is one.
+ * key the whole store's. It resolves when it closes, with the draft to go on with if there is one.
  */
 export function showCopies<T, D>(
   store: Store<T, D>,
@@ -93,6 +93,7 @@ class CopyList {
         this.cards,
         element("div", { class: "end" }, this.status, this.problem, this.more),
       ),
+      reassurance: strings.copiesReassurance,
       closeLabel: strings.close,
     });
   }

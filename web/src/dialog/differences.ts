@@ -80,8 +80,8 @@ function* matchedDifferences(
   for (const [index, item] of copy.entries()) {
     let match = matches[index];
     isReordered ||= match !== undefined && match < next - 1;
-    // An item with no id was probably edited, if the draft has an unmatched one in its place.
-    const isEdit = next < draft.length && !taken.has(next) && !hasId(item) && !hasId(draft[next]);
+    // An unmatched item in the same place is probably this one edited, unless their ids differ.
+    const isEdit = next < draft.length && !taken.has(next) && !(hasId(item) && hasId(draft[next]));
     if (match === undefined && isEdit) match = next;
     taken.add(match);
     if (match !== undefined) next = match + 1;

@@ -1,12 +1,14 @@
 // The frame that the recovery dialog and the list of copies share.
 import { button, element, mount } from "./dom.js";
-import { type ModalOptions, stringsOf } from "./options.js";
+import type { ModalOptions } from "./options.js";
 
 interface Frame {
   /** The tag of the shadow host. */
   host: string;
   heading: string;
   body: HTMLElement;
+  /** What the footer promises about the user's work. */
+  reassurance: string;
   closeLabel: string;
   /** The id of what a screen reader should read after the heading. */
   describedBy?: string;
@@ -42,15 +44,16 @@ export class Modal {
     return performance.now() - this.shownAt;
   }
 
-  /** Resolves when the dialog closes, with whether the user left it by Escape or its last button. */
-  async show({ host: tag, heading, body, closeLabel, describedBy = "" }: Frame): Promise<boolean> {
+  /** This resolves when the dialog closes, with whether the user left by Escape or its last button. */
+  async show(frame: Frame): Promise<boolean> {
+    const { host: tag, heading, body, closeLabel, describedBy = "" } = frame;
     if (this.signal.aborted) return false;
     let wasLeft = false;
     const leave = (): void => {
       wasLeft = true;
       this.close();
     };
-    const reassurance = element("p", { id: "reassurance" }, stringsOf(this.options).reassurance);
+    const reassurance = element("p", { id: "reassurance" }, frame.reassurance);
     const dialog = element(
       "dialog",
       { "aria-labelledby": "heading", "aria-describedby": `${describedBy} reassurance`.trim() },

@@ -25,7 +25,7 @@ let isRenderDue = false;
 
 /**
  * Tell the user, in the page's one notice, about a draft's issues, failed saves, failed parts and
- * copies. Returns a function that takes the draft off the notice.
+ * copies. It returns a function that takes the draft off the notice.
  */
 export function showIssues<T, D>(
   given: OpenDraft<T, D>,

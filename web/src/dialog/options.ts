@@ -3,7 +3,7 @@ import { defaultStrings, type Strings } from "./strings.js";
 import type { IssueWords } from "./words.js";
 
 export interface DialogOptions {
-  /** Replaces any of `defaultStrings`. */
+  /** These replace any of `defaultStrings`. */
   strings?: Partial<Strings>;
   /** A draft's name, from its stored value. If this throws or gives no text, the key is shown. */
   // biome-ignore lint/suspicious/noExplicitAny: a failed draft may have the shape of any version.
@@ -13,7 +13,7 @@ export interface DialogOptions {
 }
 
 export interface ModalOptions extends DialogOptions {
-  /** Closes the dialog as Escape does. */
+  /** Aborting it closes the dialog as Escape does. */
   signal?: AbortSignal;
 }
 
@@ -28,9 +28,9 @@ export interface RecoveryOptions extends ModalOptions {
 
 export interface NoticeOptions<T = unknown, Domains = Record<string, unknown>>
   extends Omit<RecoveryOptions, "signal"> {
-  /** Called with a copy that the user opened as a separate draft, or put in the draft's place. */
+  /** This is given a copy that the user opened as a separate draft, or put in the draft's place. */
   onOpen?: (draft: ReadyDraft<T, Domains>) => void;
-  /** Called with the parts that Retry has loaded. Without it, a Retry that works reloads the page. */
+  /** This is given the parts that Retry loaded. Without it, a Retry that works reloads the page. */
   onPartsOpen?: (parts: { pointer: string; domain: string; part: Part<unknown> }[]) => void;
 }
 

@@ -14,7 +14,7 @@ import { settledCopies, unsettled } from "./settled.js";
 const underway = new Map<Recovery, Promise<RecoveryOutcome[]>>();
 
 /**
- * Offer failed drafts, and any draft's conflict copies, in one modal dialog. Resolves with an
+ * Offer failed drafts, and any draft's conflict copies, in one modal dialog. It resolves with an
  * outcome for each draft, in order. A second call waits for the first dialog to close.
  */
 export function showRecovery<T, D>(
@@ -146,6 +146,7 @@ class Recovery implements Host {
       host: "portside-recovery",
       heading: failedCount ? strings.failedHeading(failedCount) : strings.conflictsHeading,
       body: element("div", { class: "cards" }, ...all.map(({ card }) => card.element)),
+      reassurance: strings.reassurance,
       closeLabel: strings.notNow,
       describedBy: all.length === 1 ? `${all[0]?.card.id}-words` : "",
     });

@@ -53,6 +53,8 @@ export const defaultStrings = {
   // The list of copies, and why each was kept.
   copiesHeading: (ofSeveral: boolean): string =>
     ofSeveral ? "Copies of your drafts" : "Copies of this draft",
+  // The other dialog's promise would be untrue here, since originals can expire.
+  copiesReassurance: "Unsaved edits stay until you discard them.",
   noCopies: "There are no copies.",
   copiesUnreadable: "The copies could not be read just now. Nothing has been lost.",
   datedTitle: (title: string, date: Date): string =>
