@@ -222,3 +222,12 @@ def test_a_purge_leaves_no_original_for_the_next_user(new_tab):
     page.evaluate(STOCK, {"list": ["Private"]})
     start(page).evaluate("persistor.purge()")
     assert page.evaluate("reducer.draft.getState().draft.store.copies()") == []
+
+
+def test_a_purge_after_a_sign_out_succeeds_and_spares_the_next_user(new_tab):
+    page = start(new_tab())
+    page.evaluate("reducer.draft.getState().draft.store.clear()")
+    dispatch(start(new_tab()), "todos/add", "Next")
+    until(page, f"localStorage['{KEY}']")
+    page.evaluate("persistor.purge()")
+    assert slices(page)["todos"] == ["Next"]

@@ -47,11 +47,7 @@ export function App() {
           </button>
         </p>
       )}
-      {state.status === "loading" && state.progress && (
-        <label className="banner">
-          Updating your notes… <ProgressBar {...state.progress} />
-        </label>
-      )}
+      {state.status === "loading" && state.progress && <Updating {...state.progress} />}
       {state.status === "needs-recovery" && (
         <p className="banner">
           Your notes could not be opened. Nothing has been deleted.
@@ -66,6 +62,10 @@ export function App() {
 }
 
 /** Python still has to start after the download, and a full bar would look stuck meanwhile. */
-function ProgressBar({ loaded, total }: { loaded: number; total: number }) {
-  return <progress value={loaded < total ? loaded : undefined} max={total} />;
+function Updating({ loaded, total }: { loaded: number; total: number }) {
+  return (
+    <label className="banner">
+      Updating your notes… <progress value={loaded < total ? loaded : undefined} max={total} />
+    </label>
+  );
 }

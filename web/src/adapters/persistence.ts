@@ -188,6 +188,7 @@ export function createPersistence<S, T, D>(host: Host<S, T, D>) {
 
     /** Apps call this at sign-out, so the copies and separate drafts go too. */
     async remove(from: Store<T, D>, name: string): Promise<void> {
+      if (from === store && source?.isDeleted()) return; // What is stored now is the next user's.
       const key = follower.keyFor(name);
       // The removal starts at once, so that a save which the app makes next comes after it.
       const [, listed] = await Promise.all([removeWithCopies(from, key), from.list(name)]);
