@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from functools import reduce
 
 import pytest
 from portside import PortingValidationError, Schema
@@ -152,6 +153,10 @@ def infer(repo, documents, options=""):
     return repo.ok(f"new view {options} --infer", *files)
 
 
+def node(*children, **more):
+    return {"name": "a", "children": list(children), **more}
+
+
 def card(title, **more):
     return {"title": title, "done": False, **more}
 
@@ -186,6 +191,17 @@ def card(title, **more):
         ([{"from": {"x": 1, "y": 1}, "to": {"x": 2, "y": 2}}], [], [{"from": {"x": 1, "y": 1}}]),
         ([{"line1": "", "line2": "", "city": ""}], [], [{"line1": "", "line2": ""}]),
         ([[{"a": 1}], {"a": 1}], [[], {"a": 2}], [1]),
+        (
+            [node(node(node(note="a"), note="b"), node())],
+            [node(node(node(node(node()))))],
+            [node(node(node(node(node(note=1)))))],
+        ),
+        (
+            [{"content": [{"type": "p", "content": [{"type": "text", "text": "a"}, "plain"]}]}],
+            [{"content": [{"type": "ul", "content": [{"type": "li", "content": ["b"]}]}]}],
+            [{"content": [{"type": "p", "content": [{"text": "a"}]}]}],
+        ),
+        ([reduce(lambda child, _: node(child), range(50), node())], [node()], [node(1)]),
     ],
 )
 def test_an_inferred_schema_accepts_further_documents(samples, further, invalid):
@@ -270,6 +286,19 @@ def test_what_is_null_in_the_older_samples_needs_only_a_default(v0):
     infer(v0, [{"version": 1, "it": None}, {"version": 2, "it": {"a": 1}}])
     v0.ok("""bump view --default '/it={"a": 0}'""")
     assert v0.ids() == set()
+
+
+@pytest.mark.parametrize("older", [node(node(node())), node()])
+def test_a_field_of_an_inferred_tree_is_renamed_at_every_depth(v0, older):
+    def renamed(document):
+        return json.loads(json.dumps(document).replace('"name"', '"title"'))
+
+    deep = node(node(node(node(node()))))
+    infer(v0, [older, renamed(node(node(node()))) | {"version": 1}])
+    v0.ok("bump view --rename name=title")
+    assert v0.ids() == set()
+    if older["children"]:
+        assert chain_of(v0).port(deep).document == renamed(deep) | {"version": 1}
 
 
 def test_samples_in_envelopes(v0):
