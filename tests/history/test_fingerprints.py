@@ -92,3 +92,10 @@ def tree(name, leaf):
 )
 def test_schemas(one, other, same):
     assert (fingerprint(one) == fingerprint(other)) == same
+
+
+def test_the_fingerprint_of_a_recursive_definition_with_a_second_name():
+    node = {"properties": {"next": {"$ref": "#/definitions/alias"}, "text": {"type": "string"}}}
+    definitions = {"node": node, "alias": {"$ref": "#/definitions/node"}}
+    draft7 = {"items": {"$ref": "#/definitions/alias"}, "definitions": definitions}
+    assert of_schema(draft7) == "79c2af5d2a39fc1a8827aabc12d403d6"

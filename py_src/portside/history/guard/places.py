@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from ... import pointers
 from ...project.generator.variants import Location, with_value
 from ..state.shapes import Shape
-from ..state.variants import Variant, have_common, kind_of
+from ..state.variants import Variant
 
 Shapes = tuple[Shape, ...]
 
@@ -104,13 +104,10 @@ def objects(
             yield from objects(item, _item_shapes(variants, index), (*location, index))
 
 
-def _variants(value: Any, shapes: Shapes) -> list[Variant]:
-    return [
-        variant
-        for shape in shapes
-        for variant in shape.of_kind(kind_of(value))
-        if not (tags := variant.tag_values(shape.tag)) or have_common(tags, [value.get(shape.tag)])
-    ]
+def _variants(value: dict[str, Any] | list[Any], shapes: Shapes) -> list[Variant]:
+    if isinstance(value, list):
+        return [variant for shape in shapes for variant in shape.of_kind("array")]
+    return [v for shape in shapes for v in shape.tagged(shape.tag, value.get(shape.tag or ""))]
 
 
 def _field_shapes(variants: list[Variant], name: str) -> Shapes:

@@ -17,6 +17,7 @@ from .variants import Rules
 _MOST_CHANGES = 200
 _MOST_MEMBERS = 30
 _PROBES_PER_DOCUMENT = 12
+_FEW_PROBES = 50
 _RANDOM_STYLES = (Style(0.0), Style(0.3), Style(0.6))
 # For each limit: the keyword that asks for a value beyond it, and how far beyond.
 _BEYOND = {
@@ -86,10 +87,12 @@ class Exercise:
 
     def aimed_documents(self) -> list[Any]:
         """For each probe, a plain document and some with awkward values."""
-        random, documents = Random(0), []
-        for probe in self._all_probes():
+        random, documents, probes = Random(0), [], self._all_probes()
+        # A schema with many changes has large documents too, so fuller ones would take too long.
+        styles = _RANDOM_STYLES if len(probes) <= _FEW_PROBES else _RANDOM_STYLES[:1]
+        for probe in probes:
             if (plain := self._generator.example(probe.goal)) is not ABSENT:
-                drawn = [self._generator.draw(random, s, probe.goal) for s in _RANDOM_STYLES]
+                drawn = [self._generator.draw(random, s, probe.goal) for s in styles]
                 documents += [plain, *(document for document in drawn if document is not ABSENT)]
         return documents
 

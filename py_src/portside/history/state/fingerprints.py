@@ -57,12 +57,19 @@ def of_schema(draft7: dict[str, Any]) -> str:
 @lru_cache(maxsize=1024)
 def _of_schema_text(text: str) -> str:
     found = targets(inline(json.loads(text)))
+    if len(found) == 1:
+        return _rules(found["#"], lambda _: "", {})
+    # A part that is the same whatever its references stand for need not be worked out again.
+    one, other = dict[int, str](), dict[int, str]()
+    for target in found.values():
+        _rules(target, lambda _: "one", one)
+        _rules(target, lambda _: "other", other)
+    settled = {part: same for part, same in one.items() if other[part] == same}
     # Each round looks one reference deeper. Recursive schemas that differ do so within these.
     prints = dict.fromkeys(found, "")
     for _ in range(2 * len(found) - 1):
-        prints = {
-            reference: _rules(target, prints.__getitem__, {}) for reference, target in found.items()
-        }
+        done, look_up = settled.copy(), prints.__getitem__
+        prints = {reference: _rules(target, look_up, done) for reference, target in found.items()}
     return prints["#"]
 
 

@@ -58,11 +58,7 @@ def pairs(old: Shape, new: Shape, retag: Retag = lambda tag: tag) -> Iterator[Pa
         groups: dict[Variant | None, list[Any]] = {}
         for value in values:
             tag = retag(Tag(name, (value,)))
-            fitting = [
-                rival
-                for rival in rivals
-                if have_common([*tag.values], rival.tag_values(tag.name) or [*tag.values])
-            ]
+            fitting = new.tagged(tag.name, tag.values[0])
             groups.setdefault(_closest(_tagged(variant, tag, name), fitting), []).append(value)
         for successor, group in groups.items():
             tag = Tag(name, tuple(group))

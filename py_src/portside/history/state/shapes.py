@@ -40,6 +40,7 @@ _ONLY_MEMBERS: dict[str, list[Any]] = {"boolean": [True, False], "null": [None]}
 
 Choices = dict[int, tuple[Rules, int]]
 """For each `oneOf`, by its id: the rule itself, and the number of the branch that was taken."""
+_Choice = tuple[Variant, Choices]
 
 
 def read_shape(draft7: Rules) -> "Shape":
@@ -51,6 +52,7 @@ class Shape:
 
     def __init__(self, reader: "_Reader", parts: list[Rules]) -> None:
         self._reader, self._parts = reader, parts
+        self._by_tag: dict[str | None, dict[str | None, list[int]]] = {}
         self.origin = self
         """The shape that this one was derived from."""
 
@@ -65,7 +67,7 @@ class Shape:
         """A `oneOf` whose branches may overlap stays a condition on those branches."""
         overlaps: dict[Variant, list[Rules]] = {variant: [] for variant, _ in self._choices}
         exclusive = [pair for pair in self._choices if pair[1]]
-        for (one, chosen), (other, also_chosen) in combinations(exclusive, 2):
+        for (one, chosen), (other, also_chosen) in _possible_overlaps(exclusive):
             for key, (rule, branch) in chosen.items():
                 is_rival = key in also_chosen and also_chosen[key][1] != branch
                 if is_rival and not _are_disjoint(one, other):
@@ -105,7 +107,23 @@ class Shape:
         return None if None in lists else [member for one in lists for member in one or ()]
 
     def of_kind(self, kind: str) -> list[Variant]:
-        return [variant for variant in self.variants if variant.kind == kind]
+        return self._by_kind.get(kind, [])
+
+    @cached_property
+    def _by_kind(self) -> dict[str, list[Variant]]:
+        return {kind: [v for v in self.variants if v.kind == kind] for kind in KINDS}
+
+    def tagged(self, name: str | None, value: Any) -> list[Variant]:
+        """The objects of this shape, without those whose tag `name` cannot have this value."""
+        if name not in self._by_tag:
+            index = self._by_tag[name] = {}
+            for number, variant in enumerate(self.of_kind("object")):
+                keys = dict.fromkeys(map(member_key, variant.tag_values(name) or ()))
+                for key in keys or [None]:
+                    index.setdefault(key, []).append(number)
+        index = self._by_tag[name]
+        key = member_key(value) if len(index) > (None in index) else ""
+        return [self.of_kind("object")[n] for n in sorted(index.get(key, []) + index.get(None, []))]
 
     @cached_property
     def tag(self) -> str | None:
@@ -132,7 +150,7 @@ class Shape:
         candidates = [
             variant
             for variant in self.of_kind(kind_of(value))
-            if variant.members is None or have_common(variant.members, [value])
+            if variant.members is None or variant.lists(value)
         ]
         is_plain = any(not variant.limits and not variant.conditions for variant in candidates)
         if is_plain and not isinstance(value, dict | list):
@@ -142,6 +160,29 @@ class Shape:
     @cached_property
     def _schema(self) -> Schema:
         return self._reader.schema_of(self.rules)
+
+
+def _possible_overlaps(choices: list[_Choice]) -> Iterator[tuple[_Choice, _Choice]]:
+    """Every pair, unless a tag or a constant sets each apart, as in most large unions."""
+
+    def are_distinct(lists: list[list[Any] | None]) -> bool:
+        keys = [member_key(member) for members in lists for member in members or ()]
+        return None not in lists and len(keys) == len(set(keys))
+
+    for kind in KINDS:
+        group = [choice for choice in choices if choice[0].kind == kind]
+        if not group[1:] or are_distinct([variant.members for variant, _ in group]):
+            continue
+        shared = frozenset.intersection(*(variant.required for variant, _ in group))
+        tags = ([_listed(variant.fields[name]) for variant, _ in group] for name in shared)
+        if not any(map(are_distinct, tags)):
+            yield from combinations(group, 2)
+
+
+def _listed(shape: Shape) -> list[Any] | None:
+    """Like `members`, for a shape whose `variants` may be what is being worked out."""
+    lists = [variant.members for variant, _ in shape._choices]
+    return None if None in lists else [member for one in lists for member in one or ()]
 
 
 def _are_disjoint(one: Variant, other: Variant, *, look_inside: bool = True) -> bool:

@@ -60,6 +60,13 @@ class Variant:
         """The values of a field, if it is required and they can be listed."""
         return self.fields[name].members if name and name in self.required else None
 
+    def lists(self, value: Any) -> bool:
+        return member_key(value) in self._member_keys
+
+    @cached_property
+    def _member_keys(self) -> set[str]:
+        return set(map(member_key, self.members or ()))
+
     @cached_property
     def constant_fields(self) -> list[str]:
         """The fields that can hold one text only."""

@@ -104,6 +104,7 @@ class Drawing:
     def _branch_order(self, branches: list[Rules], flat: list[Rules]) -> list[Rules]:
         if not allowed_types(flat):
             return []
+        branches = self._rulebook.possible_branches(branches, flat)
         if self._style.readable and not self._careful:
             order = list(branches)
         else:

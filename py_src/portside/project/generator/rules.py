@@ -39,6 +39,20 @@ class Rulebook:
             self._validators[id(rules)] = rules, self._root.evolve(schema=to_portable(rules))
         return bool(self._validators[id(rules)][1].is_valid(value))
 
+    def possible_branches(self, branches: list[Rules], rules: list[Rules]) -> list[Rules]:
+        """The branches of a union, without those whose tag is not the one that `rules` ask for."""
+        for rule in rules:
+            for name in rule.get("required", ()):
+                wanted = rule.get("properties", {}).get(name, {}).get("enum")
+                if wanted is not None:
+                    branches = [b for b in branches if self._may_have(b, name, wanted)]
+        return branches
+
+    def _may_have(self, branch: Rules, name: str, wanted: list[Any]) -> bool:
+        branch = self.targets[branch["$ref"]] if "$ref" in branch else branch
+        members = branch.get("properties", {}).get(name, {}).get("enum")
+        return members is None or any(member in members for member in wanted)
+
     @cached_property
     def _root(self) -> Any:
         from ...schemas.explain import Validator

@@ -41,8 +41,9 @@ def token_of(member: Any) -> str:
 def renamed(site: Site, member: Any, new_members: list[Any]) -> Any:
     """What a --rename makes of an enum member, or ABSENT."""
     for answer in site.given("--rename"):
-        is_kept = answer.is_anywhere and have_common([member], new_members)
-        if answer.path == (token_of(member),) and not is_kept:
+        if answer.path != (token_of(member),):
+            continue
+        if not (answer.is_anywhere and have_common([member], new_members)):
             for target in new_members:
                 if answer.target == (token_of(target),):
                     site.use(answer)
@@ -56,9 +57,9 @@ def member_branches(site: Site, members: list[Any], old: Shape, new: Shape) -> I
     results = [_successor(site, member, new, listed) for member in members]
     uses = Counter(member_key(result) for result in results if result is not ABSENT)
     kinds = {variant.kind for variant in old.variants}
+    fresh = [value for value in listed if member_key(value) not in uses]
     for member, result in zip(members, results, strict=True):
         if result is ABSENT:
-            fresh = [value for value in listed if member_key(value) not in uses]
             edit = _lost_member(site, member, new, fresh)
         elif member_key(result) == member_key(member):
             continue
