@@ -153,8 +153,8 @@ def test_clearing_the_storage_leaves_no_copy_for_the_next_user(crossed):
     page.evaluate("state.draft.store.openCopy(state.draft.conflicts[0]).then(Boolean)")
     page.evaluate("state.draft.setAside({ state: { notes: ['Mine too'] } })")
     page.evaluate("store.persist.clearStorage()")
-    until(page, "!state.draft.conflicts.length")
-    assert page.evaluate("Promise.all([drafts.list(), drafts.copies()])") == [[], []]
+    until(page, "!state.draft.conflicts.length && !(await drafts.list()).length")
+    assert page.evaluate("drafts.copies()") == []
 
 
 def test_a_tab_that_missed_the_sign_out_keeps_nothing(site, open_tab):
