@@ -23,6 +23,8 @@ from e2e.dialog_support import (
     recover,
     stored,
 )
+from e2e.frontend.test_large_domains import write_domains
+from e2e.harness import visit
 
 tab, page = dialog_support.tab, dialog_support.page
 
@@ -253,6 +255,16 @@ def test_offline_a_damaged_draft_is_not_said_to_need_an_update(context, serve, b
     expect(dialog.get_by_text("the tools to find out why did not load")).to_have_count(2)
     assert "update" not in dialog.inner_text()
     assert_accessible(page)
+
+
+def test_a_draft_that_only_lacks_its_validator_is_not_said_to_need_an_update(
+    context, serve, bundle_of
+):
+    page = visit(context, serve({"/porters": bundle_of("large-domains", write_domains)}).url)
+    page.route("**/validators/*", lambda route: route.abort())
+    page.evaluate("window.cleanups = []; void (store = portside.createStore({ domain: 'chart' }))")
+    dialog = recover(page, {"chart": '{"version": 0}'})
+    expect(dialog).to_contain_text("The tools that read it did not load")
 
 
 def test_asking_twice_for_one_draft_shows_one_dialog(page):
