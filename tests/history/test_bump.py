@@ -343,8 +343,9 @@ def test_a_stamp_that_the_app_pins_is_pointed_out(v0, exporting):
     (finding,) = v0.findings()
     assert finding["message"] == words
     assert "any number" in finding["fix"] and "portside bump" not in finding["fix"]
-    v0.write("app.json", {"session": closed(title=STRING, version={"const": 1})})
-    assert v0.ids() == set()
+    for stamp in ({"const": 1}, NUMBER):
+        v0.write("app.json", {"session": closed(title=STRING, version=stamp)})
+        assert v0.ids() == set()
 
 
 def test_a_stamp_that_the_app_has_raised_or_loosened_needs_no_further_edit(v0, exporting):
@@ -354,6 +355,30 @@ def test_a_stamp_that_the_app_has_raised_or_loosened_needs_no_further_edit(v0, e
         assert "app's schema" not in v0.ok(f"bump session --rename /{old}=/{new}")
         assert v0.ids() == set()
         v0.ship()
+
+
+@pytest.mark.parametrize("is_open", [False, True])
+def test_the_first_bump_says_if_the_app_would_reject_the_stamp(v0, exporting, is_open):
+    v0.write("app.json", {"session": closed(title=STRING) | {"additionalProperties": is_open}})
+    assert ("allows no /version" in v0.ok(RENAMED)) != is_open
+
+
+def test_a_gap_names_the_fields_that_a_removed_one_may_have_become(v0):
+    v0.write(LIVE, closed(title=STRING, note=STRING))
+    assert "may have been renamed to /title or /note." in v0.ok("bump session")
+
+
+def test_a_function_is_not_named_after_a_definition_that_zod_numbered(v0):
+    def cards(name):
+        card = {"$ref": "#/$defs/__schema0"}
+        inside = closed(**{name: STRING}, inside={"type": "array", "items": card})
+        return closed(cards={"type": "array", "items": card}) | {"$defs": {"__schema0": inside}}
+
+    v0.write(LIVE, cards("name"))
+    v0.ship()
+    v0.write(LIVE, cards("title"))
+    v0.ok("bump session --rename name=title")
+    assert "def _port_cards(" in v0.read(PORT)
 
 
 def test_the_apps_schema_is_taken_over_and_never_mentions_the_version(v0, exporting):

@@ -64,6 +64,10 @@ def test_new_finds_the_version_that_redux_persist_keeps(v0, options, number):
     assert (chain_of(v0).port(stored).changed, v0.ids()) == (False, set())
 
 
+def test_new_says_that_it_starts_at_a_pinned_version(v0):
+    assert "starts at version 3" in v0.new("view", closed(version={"const": 3}))
+
+
 def test_the_advice_leads_to_a_stamp_in_the_apps_own_field(v0):
     assert "--stamp /version" in v0.new("view", {"properties": {"version": INTEGER}})
     shutil.rmtree(v0.root / "app_porters/view")
@@ -136,7 +140,7 @@ def test_new_takes_along_what_a_schema_refers_to(v0):
         ("view --infer", "{", "given.json"),
         ("view --jtd --infer", {}, "leave out --jtd"),
         ("view --version 2 --infer", {"version": 3}, "have the versions 3"),
-        ("view --stamp /v --infer", {"v": [1]}, "which is no version"),
+        ("view --stamp /v --infer", {"v": [1]}, "cannot be a version"),
         ("view --envelope e --infer", {"format": "e", "version": 1}, "has no data"),
     ],
 )

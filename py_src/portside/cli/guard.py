@@ -61,7 +61,8 @@ def _check(options: argparse.Namespace) -> int:
 
     verdict = check(Project(options.project), options.base)
     sys.stdout.flush()
-    sys.stdout.buffer.write(f"{render(verdict, options.format)}\n".encode())  # In any locale.
+    # The report is written as bytes, so that it is UTF-8 in any locale.
+    sys.stdout.buffer.write(f"{render(verdict, options.format)}\n".encode())
     return int(bool(verdict.findings))
 
 

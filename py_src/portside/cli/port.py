@@ -47,7 +47,7 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _read(file: str) -> bytes:
-    # Enough to tell that a text in any encoding is past the limit, without reading an endless one.
+    # Read just enough to tell that a text in any encoding is too large: the input may never end.
     most = 4 * codec.MAX_BYTES + 8
     if file == "-":
         return sys.stdin.buffer.read(most)

@@ -90,7 +90,7 @@ def run(options: argparse.Namespace) -> int:
         ):
             chain = project.chain(options.domain)
             if options.hook or options.policy:
-                sys.path += [str(Path.cwd()), str(project.root)]  # They are the app's own code.
+                sys.path += [str(Path.cwd()), str(project.root)]  # The app's own modules are there.
             if options.undo is None and options.forget is None and not options.scheduler:
                 # The store has not connected yet, and the app's own code has not been imported.
                 pool.start(1, may_fork=True)

@@ -33,7 +33,7 @@ _SCHEMA = Schema(
 class Evidence:
     domain: str
     store: str
-    """Names the store, without credentials."""
+    """The store's address, without its credentials."""
     run_id: str
     finished_at: str
     """ISO 8601, in UTC."""

@@ -28,7 +28,7 @@ def domain_tests(schema: Path, session: pytest.Session) -> pytest.Collector | No
     project = _project_around(schema.parent)
     if project is None or not schema.resolve().is_relative_to(project.package_folder):
         return None
-    # Under the session, because pytest would import the domain's package by a name of its own.
+    # The tests hang from the session, or pytest would import the package under another name.
     tests: _DomainTests = _DomainTests.from_parent(session, path=schema, project=project)
     return tests
 
@@ -45,7 +45,7 @@ class _DomainTests(pytest.File):
                 yield self._contract("fixtures", partial(move_fixture_findings, found))
             return
         if (domain := self._domains().get(folder)) is None:
-            return  # A fragment that other schemas refer to.
+            return  # This is only a fragment that other schemas refer to.
         chain, fixtures = domain
         for version in range(chain.min_supported_version, chain.current_version):
             step = f"v{version}"

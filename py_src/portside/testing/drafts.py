@@ -24,7 +24,7 @@ class Drafts:
         self.texts: dict[str, str] = {}
 
     def add_text(self, key: str, text: str) -> Self:
-        """As it is, which is the way to plant a corrupt or invalid draft."""
+        """Add a text exactly as it is, which is the way to plant a corrupt or invalid draft."""
         self.texts[key] = text
         return self
 
@@ -38,7 +38,10 @@ class Drafts:
         at: str = "",
         wrapper: Any = None,
     ) -> Self:
-        """Stamped as `version`. With `at`, it goes there in `wrapper`: as text, to replace text."""
+        """Add a document with the stamp of `version`.
+
+        With `at`, it is put at that pointer in `wrapper`, as JSON text if a text is there now.
+        """
         chain = self._project.chain(domain)
         number = _number(chain, version)
         stamp = _stamp_reaching(chain.stamp, number)
@@ -63,7 +66,7 @@ class Drafts:
         at: str = "",
         wrapper: Any = None,
     ) -> Self:
-        """The `before` of a fixture such as "v0/typical", ported as far as `version` if given."""
+        """Add the `before` of a fixture such as "v0/typical", ported to `version` if given."""
         chain = self._project.chain(domain)
         known = {f"v{found.version}/{found.name}": found for found in find_fixtures(chain)}
         if name not in known:
@@ -80,7 +83,7 @@ class Drafts:
         return self.add_document(key, domain, document, number, at=at, wrapper=wrapper)
 
     def storage_state(self, origin: str, base: Any = None) -> dict[str, Any]:
-        """For `new_context(storage_state=...)`. All else in `base`, such as a sign-in, is kept."""
+        """The value for `new_context(storage_state=...)`. It keeps all else that `base` has."""
         origin = _origin(origin)
         try:
             state = {"cookies": [], "origins": [], **values.copy({} if base is None else base)}
@@ -145,7 +148,7 @@ def _embed(stored: Any, at: str, wrapper: Any) -> Any:
 
 
 def _origin(url: str) -> str:
-    """As a browser spells it."""
+    """Spell an origin as a browser does."""
     try:
         parts = urlsplit(url)
         if parts.hostname and parts.scheme in _DEFAULT_PORTS:

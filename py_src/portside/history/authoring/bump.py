@@ -10,7 +10,13 @@ from typing import Any
 from ...project import Project, ProjectError
 from ...project.contract import find_gaps
 from ..state.comparison import Comparison, compare
-from ..state.exports import STALE_STAMP_REMEDY, drift, exported_schemas, stale_stamp
+from ..state.exports import (
+    STALE_STAMP_REMEDY,
+    drift,
+    exported_schemas,
+    forbidden_stamp,
+    stale_stamp,
+)
 from ..state.files import Scaffold, read_files, write_bytes, write_json
 from ..state.lock import LOCK_NAME, read_lock, update_lock
 from ..state.snapshot import LIVE, DomainState, take_snapshot
@@ -22,7 +28,7 @@ from .steps import NewStep, Wishes
 
 
 def bump(project: Project, domain: str, wishes: Wishes, base: str | None = None) -> Scaffold:
-    """If the branch has its step already, that is drafted again. An error changes no file."""
+    """Write the branch's step, or draft it again if it is there. An error changes no file."""
     with ExitStack() as stack:
         comparison = stack.enter_context(compare(project, base))
         folder = _folder_of(comparison, domain)
@@ -106,11 +112,19 @@ def _bump(
     step = NewStep(project, new, version, shipped, wishes, history)
     advice += step.write(file)
     state = _lock(project, domain, version, is_final=step.is_final)
-    if exported is not None and (problem := stale_stamp(state, exported)):
-        advice.append(f"One edit is left: {problem}. To mend that, {STALE_STAMP_REMEDY}.")
-    elif exported is not None and (changes := drift(state, exported)):
-        advice.append(f"Now make the app's schema match the live one: {'; '.join(changes)}.")
-    return advice
+    return advice + ([] if exported is None else list(_edits_for_the_app(state, exported)))
+
+
+def _edits_for_the_app(state: DomainState, exported: Any) -> Iterator[str]:
+    if problem := stale_stamp(state, exported):
+        yield f"One edit is left: {problem}. To mend that, {STALE_STAMP_REMEDY}."
+    elif changes := drift(state, exported):
+        yield f"Now make the app's schema match the live one: {'; '.join(changes)}."
+    elif pointer := forbidden_stamp(state, exported):
+        yield (
+            f"The app's schema is strict and allows no {pointer}, which documents have from now "
+            "on. If the app parses whole documents with it, add that field as an optional number."
+        )
 
 
 def _first_unfinished(state: DomainState, start: int) -> int:

@@ -22,7 +22,7 @@ def freeze(folder: Path, schema: Schema, file: Path | None = None) -> Path:
 
 
 def frozen_source(schema: Schema) -> Any:
-    """As it was written, unless it refers to other files: then in draft 7, with their rules."""
+    """The schema as it was written or, if it refers to other files, in draft 7 with their rules."""
     try:
         Schema(schema.source, jtd=schema.jtd).check()
     except ChainError:

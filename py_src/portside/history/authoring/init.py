@@ -93,9 +93,9 @@ _CODEOWNERS = """\
 
 
 def init(folder: Path, package: str = "app_porters") -> Scaffold:
-    """No file that exists is changed."""
+    """Write the files of a new project. A file that exists already is never changed."""
     if not (package.isascii() and package.isidentifier()) or keyword.iskeyword(package):
-        raise ProjectError(f"{package!r} is no package name: use letters, digits and underscores")
+        raise ProjectError(f"{package!r} cannot name a package: use letters, digits and _")
     if package.lower() == "portside":
         raise ProjectError("the package needs a name of its own, such as app_porters")
     folder = folder.resolve()
@@ -133,7 +133,10 @@ def init(folder: Path, package: str = "app_porters") -> Scaffold:
     if not source:
         advice.append("Set PORTSIDE_URL in .github/workflows/portside.yml to Portside's git URL.")
     advice.append("Put your team in .github/CODEOWNERS.")
-    advice.append("Register what the app stores with `portside new DOMAIN --schema FILE`.")
+    advice.append(
+        "Register what the app stores with `portside new DOMAIN --from src/schemas.ts#Name`, or "
+        "with --schema FILE or --infer FILE... in place of --from."
+    )
     return Scaffold([*written, folder / LOCK_NAME], advice)
 
 

@@ -13,7 +13,7 @@ from ..state.files import write_json
 
 
 def record_move(found: LoadedMove, frozen: Container[str] = ()) -> Iterator[Path]:
-    """Write each golden file that says something else, apart from those named in `frozen`."""
+    """Write each golden file that differs from the move's result, unless `frozen` names it."""
     for fixture in found.fixtures():
         if f"fixtures/{fixture.after.name}" in frozen:
             continue
@@ -22,7 +22,7 @@ def record_move(found: LoadedMove, frozen: Container[str] = ()) -> Iterator[Path
         except EndlessPorterError:
             raise
         except (PortingError, ProjectError):
-            continue  # The fixture's finding explains it.
+            continue  # `check` reports why this fixture fails.
         with suppress(FileNotFoundError):
             if fingerprints.of_json(fixture.after.read_bytes()) == fingerprints.of_value(golden):
                 continue

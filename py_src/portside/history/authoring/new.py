@@ -134,7 +134,7 @@ def _read_schema(project: Project, domain: str, path: Path | None, jtd: bool) ->
     except ChainError:
         if path is None or jtd:
             raise
-        path = path.resolve()  # It may refer to the files around it, which stay behind.
+        path = path.resolve()  # It may refer to files beside it, so copy their rules in.
         return Schema(frozen_source(Schema.from_file(path, Path(path.anchor))))
     says_something = not jtd and isinstance(source, dict) and source.keys() - _NO_RULES
     if says_something and all(

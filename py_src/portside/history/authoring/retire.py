@@ -34,7 +34,7 @@ def retire(
     give_up: Sequence[str] = (),
     base: str | None = None,
 ) -> Path:
-    """Return the retirement record. Nothing is touched unless every condition is met."""
+    """Delete the steps and return the record. Nothing changes unless every condition is met."""
     with compare(project, base) as comparison:
         (state,) = comparison.head.require(domain)
         _require_shipped(comparison, state, floor)
@@ -83,7 +83,7 @@ def _require_shipped(comparison: Comparison, state: DomainState, floor: int) -> 
 
 
 def _shipped_on(comparison: Comparison, state: DomainState, floor: int) -> date:
-    """When the base gained the step to version `floor`. No draft was upgraded to it before."""
+    """The day on which the base gained version `floor`. Until then, no draft was ported to it."""
     base, old = comparison.base, comparison.shipped[state.id]
     path = base.relative(comparison.in_head(old.path(f"v{floor - 1}/port.py")))
     log = ("log", "--first-parent", "--no-patch", "--format=%ct", str(base.commit))

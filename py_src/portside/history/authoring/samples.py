@@ -94,7 +94,9 @@ def _by_field(stored: Documents, pointer: str, labels: list[Any]) -> Samples:
     else:
         for label in labels:
             if not isinstance(label, str | int | float) or isinstance(label, bool):
-                raise ProjectError(f"a sample has {quote(label)} at {pointer}, which is no version")
+                raise ProjectError(
+                    f"a sample has {quote(label)} at {pointer}, which cannot be a version"
+                )
         ordered = sorted(set(labels), key=_numbers)
         if has_unstamped:  # They need a label too, although it is never written.
             ordered.insert(0, _DIGITS.sub("0", ordered[0]) if isinstance(ordered[0], str) else 0)

@@ -62,9 +62,12 @@ def _unasked(domain: str, fields: Fields, is_object: bool) -> StampChoice:
         pinned = _pinned_number(fields)
         if pinned is not None:
             is_required = fields.requires(pointers.split(USUAL_POINTER))
-            return StampChoice(
-                Field(USUAL_POINTER, missing=None if is_required else pinned), pinned
+            advice = (
+                f"The schema allows only {pinned} at {USUAL_POINTER}, so the domain starts at "
+                f"version {pinned}."
             )
+            stamp = Field(USUAL_POINTER, missing=None if is_required else pinned)
+            return StampChoice(stamp, pinned, advice)
         if _looks_like_zustands(fields):
             # A stamp elsewhere is no safe choice here, because zustand would not store it.
             raise ProjectError(

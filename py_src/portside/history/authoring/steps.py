@@ -88,7 +88,7 @@ class NewStep:
         """True once the step is written, if it needs nothing more from its author."""
 
     def write(self, shipped_file: Path | None = None) -> list[str]:
-        """Returns what there is to tell the author."""
+        """Write the step's files, and return what there is to tell the author."""
         state = self._state
         if state.current == self._version:
             self._stamp = next_stamp(state.id, self._stamp, self._wishes.label)

@@ -34,7 +34,7 @@ class Verdict:
     findings: list[Finding]
     changes: list[DomainChange]
     notes: list[str]
-    """Worth knowing, but no reason to fail."""
+    """What is worth knowing, but is no reason to fail."""
 
 
 def check(project: Project, base: str | None = None) -> Verdict:
@@ -47,7 +47,7 @@ def check(project: Project, base: str | None = None) -> Verdict:
         findings += all_step_findings(comparison, findings)
         findings += move_findings(comparison, [r for r in approvals if r.kind == "amendment"])
         findings += export_findings(comparison)
-        # A stale lock is no news beside a finding that explains it, and its fix would mislead.
+        # Another finding in the domain explains a stale lock, and `portside lock` would not help.
         explained = {finding.domain for finding in findings}
         findings += (
             finding

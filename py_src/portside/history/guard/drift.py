@@ -17,7 +17,9 @@ def export_findings(comparison: Comparison) -> Iterator[Finding]:
         for id, source in exported_schemas(project).items():
             state = head.domains.get(id)
             if state is None and not head.broken:
-                message = f"the app exports a schema for {shorten(id, 100)}, which is no domain"
+                message = (
+                    f"the app exports a schema for {shorten(id, 100)}, which is not registered"
+                )
                 fix = f"run `portside new {shlex.quote(shorten(id, 100))}`"
                 yield Finding("export-unregistered", None, pyproject, message, fix)
             elif state and (problem := stale_stamp(state, source)):

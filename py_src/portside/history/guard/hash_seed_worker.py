@@ -40,7 +40,7 @@ def _result(root: Path, module: str, before: Path) -> str:
         return json.dumps([document, [issue.to_json() for issue in report.issues]])
     except EndlessPorterError as error:
         sys.exit(str(error))
-    except (Exception, SystemExit) as error:  # The fixture contract explains it.
+    except (Exception, SystemExit) as error:  # `check` reports this failure itself.
         return type(error).__name__
 
 

@@ -63,7 +63,7 @@ class _NewStep:
         # A key that the schema does not name counts only if a fixture shows that users have it.
         documents = [*aimed, *self._generator.sample(_DOCUMENTS, unknown_keys=False)]
         runs = self._runs([*documents, *self._fixtures])
-        # A misspelled target also leaves the new field empty, which would be the same news twice.
+        # A misspelled target also leaves the new field empty, and one finding is enough for that.
         misspelled = list(islice(self._misspelled(runs), _MOST_LISTED))
         yield from misspelled or islice(self._left_behind(runs), _MOST_LISTED)
         if self._step.quality == "lossless" and not self._step.is_unchanged:
@@ -76,7 +76,7 @@ class _NewStep:
                 continue
             # If no example can be found, the path may be one that no document can have.
             if (example := self._exercise.example(change)) is not ABSENT:
-                documents.append(example)  # It may do for further changes too.
+                documents.append(example)  # The same example may exercise further changes too.
                 message = f"no fixture shows what the porter does with this change: {change}"
                 fix = f"save one like {_spell(example)} as {self._new_fixture}, then {self._record}"
                 yield self._finding("change-unexercised", message, fix)
@@ -166,5 +166,5 @@ def _list(lines: list[str]) -> str:
 
 
 def _spell(document: Any) -> str:
-    """A backtick would be taken for the start of a command."""
+    """Spell a document with no backtick, which a reader would take for the start of a command."""
     return shorten(json.dumps(document).replace("`", r"\u0060"), 1200)

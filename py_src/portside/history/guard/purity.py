@@ -125,7 +125,7 @@ class Purity:
 
 
 def _running_nodes(node: ast.AST) -> Iterator[ast.AST]:
-    """Leaves out what only a type checker reads."""
+    """Walk the code that runs, and leave out what only a type checker reads."""
     waiting = [node]
     while waiting:
         yield (node := waiting.pop())

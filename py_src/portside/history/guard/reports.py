@@ -108,7 +108,7 @@ def _plain(text: str) -> str:
 
 
 def _code(text: str) -> str:
-    """A span that nothing in `text` can end, so it makes no link, mention or markup."""
+    """Put `text` in a code span that it cannot end, so that it makes no link, mention or markup."""
     text = _printable(text)
     fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
     return f"`{text}`" if fence == "`" else f"{fence} {text} {fence}"

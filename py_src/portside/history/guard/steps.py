@@ -74,7 +74,7 @@ def _new_work_findings(
         return findings  # Running such a pattern on generated texts could take for ever.
     fixtures = find_fixtures(state.chain)
     for version in versions:
-        # A step that is known to be faulty would only give the same news in other words.
+        # Skip a step that has a finding already: the search would report the same fault again.
         folder = state.folder / f"v{version}"
         if not any(finding.path.is_relative_to(folder) for finding in known):
             documents = [read_json(f.before) for f in fixtures if f.version == version]

@@ -61,7 +61,7 @@ class Approval:
 
 
 def approval_paths(root: Path | None) -> dict[str, Path]:
-    """By their names in the project. Amendments of one step come in the order they were made."""
+    """Each record's file, by its path in the project. A step's amendments come oldest first."""
     if root is None:
         return {}
     paths = sorted((root / APPROVALS_FOLDER).rglob("*.json"), key=_natural_order)
@@ -69,7 +69,7 @@ def approval_paths(root: Path | None) -> dict[str, Path]:
 
 
 def new_approval_paths(root: Path, shipped_root: Path | None) -> Iterator[Path]:
-    """A record that the base has is spent: it allows nothing a second time."""
+    """The records that the base lacks. One that has been merged allows nothing a second time."""
     spent = approval_paths(shipped_root)
     return (path for name, path in approval_paths(root).items() if name not in spent)
 

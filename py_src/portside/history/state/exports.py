@@ -12,8 +12,9 @@ from ...project import Project, ProjectError
 from ...schemas import Schema
 from ...stamps import Field
 from .app_modules import followed_modules, schemas_in_modules
-from .diff import schema_changes
+from .diff import schema_changes, schema_diff
 from .fields import Fields
+from .shapes import read_shape
 from .snapshot import DomainState
 from .stamping import StampAdmitter
 
@@ -38,7 +39,10 @@ def drift(state: DomainState, source: Any) -> list[str]:
     if not changes or not isinstance(stamp, Field):
         return changes
     if any(Fields(exported).mentions(pointers.split(pointer)) for pointer in stamp.pointers):
-        return changes  # The app's own schema would refuse a stamp that it has wrong.
+        # The app may allow more stamps than the live schema, but it must allow the current one.
+        found = schema_diff(state.live, exported)
+        is_only_looser = all(c.pointer in stamp.pointers and not c.breaks for c in found)
+        return [] if found and is_only_looser else changes
     return schema_changes(state.live, _as_schema(state, as_live(state, source)))
 
 
@@ -64,6 +68,18 @@ def stale_stamp(state: DomainState, source: Any) -> str | None:
                 f"{quote(now)} there"
             )
     return None
+
+
+def forbidden_stamp(state: DomainState, source: Any) -> str | None:
+    """The stamp's pointer, if documents have just gained a stamp that the app's schema forbids."""
+    stamp = state.chain.stamp if state.chain else None
+    if not isinstance(stamp, Field) or state.current - 1 != stamp.missing:
+        return None
+    pointer, objects = (
+        stamp.pointers[0],
+        read_shape(_as_schema(state, source).draft7).of_kind("object"),
+    )
+    return None if all(one.allows(pointers.split(pointer)[0]) for one in objects) else pointer
 
 
 def as_live(state: DomainState, source: Any) -> Any:

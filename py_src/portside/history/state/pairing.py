@@ -75,7 +75,7 @@ def _one_of(values: Sequence[Any]) -> Shape:
 
 
 def _closest(old: Variant, rivals: list[Variant]) -> Variant | None:
-    """A poor choice hides nothing: the pair is compared in full, and would only differ more."""
+    """The rival that is most like `old`. A poor choice hides no change: it only shows more."""
 
     def likeness(new: Variant) -> tuple[int, ...]:
         shared = [

@@ -30,7 +30,7 @@ class DomainState:
     floor: int
     current: int
     live: Schema | None
-    """None, like `chain`, for a domain of the base that no longer loads."""
+    """This and `chain` may be None for a domain of the base that no longer loads."""
     chain: Chain | None = None
 
     @property
@@ -38,7 +38,7 @@ class DomainState:
         return self.path(LIVE)
 
     def path(self, name: str) -> Path:
-        """Where an entry of `files` is. A schema has one name there, in either language."""
+        """Find the file for a name in `files`, where a JTD schema is called schema.json too."""
         if self.folder is None:
             return self.source
         path = self.folder / name
@@ -77,7 +77,7 @@ class DomainState:
 class ProjectSnapshot:
     domains: dict[str, DomainState] = field(default_factory=dict)
     broken: dict[Path, Finding] = field(default_factory=dict)
-    """Why each of these source files gave no domain."""
+    """For each source file that should define a domain and does not, the reason."""
 
     def require(self, domain: str | None = None) -> list[DomainState]:
         """The one domain or all of them, for commands that cannot work on a broken project."""

@@ -12,13 +12,16 @@ from ...stamps import Field
 
 
 class StampAdmitter:
-    """Edits `source`, a copy of the schema's. Other files may serve other domains, so they stay."""
+    """`source` is a copy of the schema that allows the stamp of `version`.
+
+    A file that the schema refers to is never edited, because it may serve other domains too.
+    """
 
     def __init__(self, schema: Schema, stamp: Field, version: int) -> None:
         self.source = values.copy(schema.source)
         self._jtd = schema.jtd
-        # One value will not do for a range, nor where a document's children share its rules:
-        # their stamps are never renewed.
+        # The schema must allow more than one value if the label is a range, or if a document's
+        # children share its rules, because the children's stamps are never renewed.
         is_range = stamp.labels is not None and isinstance(stamp.labels[version], Range)
         self._is_loose = is_range or _holds_its_own_kind(schema)
         label = stamp.label(version)

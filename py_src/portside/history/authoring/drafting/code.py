@@ -30,7 +30,7 @@ def is_one_of(expression: str, values: Iterable[Any], *, negated: bool = False) 
 def is_of_kind(expression: str, kind: str) -> str:
     if kind == "null":
         return f"{expression} is None"
-    if kind == "number":  # For isinstance, True is an int.
+    if kind == "number":  # A boolean must not pass, although it is an int to isinstance.
         return f"type({expression}) in (int, float)"
     name = {"object": "dict", "array": "list", "string": "str", "boolean": "bool"}[kind]
     return f"isinstance({expression}, {name})"
@@ -50,7 +50,7 @@ class Place:
     """A value that a porter is working on."""
 
     value: str
-    """An expression for it."""
+    """The Python expression that gives the value."""
     template: str = ""
     """The inside of an f-string that gives its pointer."""
     is_fixed: bool = True

@@ -24,7 +24,7 @@ class Edit:
 
 @dataclass
 class Refuse(Edit):
-    """For a value that is in the way of a move."""
+    """Refuse the document, because one of its values is in the way of a move."""
 
     may_be_taken = True
 
@@ -37,7 +37,7 @@ class Move(Edit):
     source: Tokens
     target: Tokens
     doubts: list[tuple[bool, bool]]
-    """For each step of the source: whether its holder may be no object, and may lack it."""
+    """For each name in the source: whether its parent may not be an object, and may lack it."""
     existing_parents: int
     """How many of the target's parents are sure to be there."""
     may_be_taken: bool
@@ -162,7 +162,7 @@ class Inside(Edit):
     plan: "Plan"
     is_always: bool = True
     skipped: list[Any] = field(default_factory=list)
-    """The fields or positions that are not among every key or every item."""
+    """The fields or positions that a loop over every key or every item has to leave out."""
 
 
 @dataclass
@@ -188,7 +188,7 @@ class Plan:
 
     @property
     def edits(self) -> list[Edit]:
-        """Its own edits, with those for a field in the place of their `ForField`."""
+        """The plan's own edits. A `ForField` is replaced by the edit that it holds."""
         found = [edit for branch in self.branches for edit in branch.edits]
         return [edit.edit if isinstance(edit, ForField) else edit for edit in found]
 

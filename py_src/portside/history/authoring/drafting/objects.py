@@ -123,8 +123,10 @@ def ask_what_became_of(site: Site, heirs: list[str]) -> Gap:
     ]
     is_likely = len(namesakes or beside or heirs) == 1
     example = typed(suggestions[0][1]) if is_likely else typed(rename, f"{parent}/NEW")
+    likely = [shorten(heir, 200) for heir in namesakes or beside]
+    to = f" to {' or '.join(likely)}" if 1 < len(likely) <= MOST_SUGGESTIONS else ""
     return Gap(
-        f"{site} is no longer in the schema, and may have been renamed.",
+        f"{site} is no longer in the schema, and may have been renamed{to}.",
         f"Bump again with {example} or {typed(drop)}, or write the code here.",
         [*suggestions, ("Is it dropped?", drop)],
         ("Where is it now, as a pointer?", rename),

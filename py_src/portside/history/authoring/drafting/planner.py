@@ -1,5 +1,6 @@
 """Plan a porter: walk the old and the new schema together, and note what each place needs."""
 
+import re
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -19,6 +20,9 @@ from .scalars import ask_new_value, converted, member_branches, within_limits
 from .site import Notes, Site
 from .tags import merged_tags, retag, tell_apart, variant_for
 from .wrapping import becomes_a_list, wrapping_edits
+
+_NUMBERED_DEFINITION = re.compile(r"^_*schema\d+$")
+"""Zod numbers the definitions that have no name, and such a name tells a reader nothing."""
 
 Shared = dict[tuple[Shape, Shape], dict[Answer, None]]
 """The answers that were given for each pair of definitions, in order."""
@@ -106,7 +110,8 @@ class _Pass:
         key = old, new, frozenset(site.answers)
         if key not in self._plans:
             last_field = site.pointer.replace(f"/{EVERY}", "").rpartition("/")[2]
-            self._plans[key] = plan = Plan(site.pointer, new.name or last_field)
+            name = _NUMBERED_DEFINITION.sub("", new.name or "")
+            self._plans[key] = plan = Plan(site.pointer, name or last_field)
             if not old.is_same(new) or not all(answer.is_anywhere for answer in site.answers):
                 self._waiting.append((plan, site, old, new))
         return self._plans[key]
