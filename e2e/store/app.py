@@ -26,7 +26,7 @@ MISBEHAVE = """
             doc["text"] = str(statistics.median([1, 2, 9]))
         except:
             doc["text"] = "fallback"
-    if mode == "stood-in":
+    if mode == "rare-import":
         import asyncio
         doc["text"] = asyncio.Queue.__name__
     if mode == "encode":

@@ -38,6 +38,16 @@ ORDINARY = {
     "text": ("html, textwrap, string", "textwrap.wrap(html.unescape('&eacute; &lt;b&gt; c'), 4)"),
     "urls": ("urllib.parse", "urllib.parse.parse_qs(urllib.parse.urlsplit('//a?b=%C3%A9').query)"),
     "difflib": ("difflib", "difflib.get_close_matches('appel', ['ape', 'apple'])"),
+    "markup": ("html.parser", "html.parser.HTMLParser().feed('<a b=1>&lt;')"),
+    "paths": (
+        "pathlib",
+        "[pathlib.PureWindowsPath('C:/a.b').stem, pathlib.PurePosixPath('a').parts]",
+    ),
+    "typing": (
+        "abc, contextlib, copy, types, typing, __future__",
+        "[copy.deepcopy(typing.NamedTuple('P', [('x', int)])(1)), typing.get_args(int | None)]",
+    ),
+    "warned": ("logging, warnings", "[logging.getLogger('a').exception('b'), warnings.warn('c')]"),
     "others": (
         "array, ast, bisect, calendar, cmath, colorsys, enum, fnmatch, graphlib, ipaddress, "
         "keyword, logging, numbers, posixpath, pprint, shlex, struct, warnings",
@@ -45,9 +55,12 @@ ORDINARY = {
     ),
     # Each function and method is called with each of these values, and none may be missing.
     "everything": (
-        "array, binascii, cmath, collections, datetime, decimal, functools, hashlib, heapq, "
-        "itertools, json, math, operator, re, struct, uuid",
-        "call_everything(binascii, cmath, collections, datetime, functools, hashlib, heapq, "
+        "array, base64, binascii, bisect, cmath, collections, csv, datetime, decimal, functools, "
+        "hashlib, heapq, io, itertools, json, math, operator, re, string, struct, types, uuid, "
+        "zlib",
+        "call_everything(bisect, csv, string, types, zlib, io.StringIO('a'), io.BytesIO(b'a'), "
+        "zlib.compressobj(), decimal.Context(), struct.Struct('i'), hashlib.sha3_256(), "
+        "binascii, cmath, collections, datetime, functools, hashlib, heapq, "
         "itertools, math, operator, re, struct, 'é a', b'a', bytearray(1), 7, 2.5, 1j, [1], "
         "(1,), {1}, {1: 2}, range(3), memoryview(b'a'), array.array('d', [1]), "
         "collections.deque('a'), collections.OrderedDict(a=1), collections.defaultdict(int), "
@@ -94,6 +107,17 @@ def port(doc, report):
             import uuid
             TABLE.append("finished")
         doc["answer"] = TABLE[-1]
+    while branch == "stubborn" and "answer" not in doc:
+        try:
+            import tomllib
+            doc["answer"] = tomllib.__name__
+        except:
+            pass
+    if branch == "bridge":
+        import js, pyodide.ffi
+        doc["answer"] = pyodide.ffi.to_js([1, 2]).join("+")
+    if branch == "echo":
+        doc["answer"] = ascii(doc["text"])
 {branches}
     return doc
 """
@@ -107,10 +131,20 @@ _BRANCH = """
             doc["answer"] = "caught"
 """
 
-# Runs in a page in which `portside` is the bundle.
+# Runs in a page in which `portside` is the bundle. In place of a text, None waits for a snapshot.
 ASK = """async (texts) => {
     const answers = [];
+    const hasSnapshot = async () =>
+        (await caches.has("portside-python")) &&
+        (await (await caches.open("portside-python")).keys()).length;
     for (const text of texts) {
+        if (text === null) {
+            for (let waits = 0; !(await hasSnapshot()); waits++) {
+                if (waits > 2400) throw new Error("no snapshot was kept");
+                await new Promise((next) => setTimeout(next, 50));
+            }
+            continue;
+        }
         const result = await portside.portText("memo", text);
         answers.push(result.document?.answer ?? result.error?.message);
     }

@@ -5,6 +5,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from portside.history.guard.purity import _PURE
 
 from e2e.harness import visit
 from e2e.store.branches import ASK, ORDINARY, RARE, drafts, on_cpython, write_branches
@@ -50,6 +51,11 @@ def test_each_browser_needs_the_full_runtime_only_for_rare_branches(ask, site, e
     assert dict(zip(ORDINARY, answers, strict=True)) == {name: expected[name] for name in ORDINARY}
     assert len(wasm_files(site)) == 1
 
+    # The first import that is missing starts a new Python, which now comes from the snapshot.
+    again = ask([*drafts(["re"]), None, *drafts(ORDINARY)])
+    assert again == [expected[name] for name in ("re", *ORDINARY)]
+    assert len(wasm_files(site)) == 1
+
     assert ask(drafts(RARE)) == [expected[name] for name in RARE]
     assert len(wasm_files(site)) == 2
 
@@ -69,6 +75,26 @@ def test_a_porter_cannot_catch_what_the_lean_runtime_lacks(context, site, expect
 def test_a_porter_that_an_import_interrupted_runs_again_in_a_new_python(context, site):
     assert visit(context, site.url).evaluate(ASK, drafts(["half-done"])) == ["finished"]
     assert len(wasm_files(site)) == 1
+
+
+def test_a_porter_that_catches_everything_in_a_loop_still_gets_its_module(context, site):
+    assert visit(context, site.url).evaluate(ASK, drafts(["stubborn"])) == ["tomllib"]
+
+
+@pytest.mark.slow
+def test_the_full_stage_has_pyodide_s_bridge_to_javascript(context, site):
+    assert visit(context, site.url).evaluate(ASK, drafts(["bridge"])) == ["1+2"]
+
+
+def test_a_text_reaches_python_as_it_is(context, site):
+    ask = f"""({ASK})(["é😀", "\\ud800 \\udc00"].map(
+        (text) => `\\ufeff{{"version": 0,\\n"branch": "echo", "text": "${{text}}"}}`))"""
+    assert visit(context, site.url).evaluate(ask) == [ascii("é😀"), ascii("\ud800 \udc00")]
+
+
+def test_every_module_that_the_guard_allows_has_a_branch():
+    tried = {name for modules, _ in (ORDINARY | RARE).values() for name in modules.split(", ")}
+    assert {name for name in _PURE if not {name, name.partition(".")[0]} & tried} == {"portside"}
 
 
 def watch_starts(site, statement=""):
@@ -95,5 +121,11 @@ def test_an_invalid_draft_is_explained_by_the_python_that_is_already_running(con
 
 def test_a_lean_wasm_that_cannot_start_gives_way_to_the_whole_one(context, site, expected):
     watch_starts(site, "if (starts === 1) imports.env.environ_sizes_get = imports.env._abort_js;")
+    assert visit(context, site.url).evaluate(ASK, drafts(["re"])) == [expected["re"]]
+    assert len(wasm_files(site)) == 2
+
+
+def test_a_name_that_the_lean_glue_lacks_sends_the_job_to_the_full_stage(context, site, expected):
+    watch_starts(site, "if (starts === 1) imports.env._localtime_js = () => notInTheGlue();")
     assert visit(context, site.url).evaluate(ASK, drafts(["re"])) == [expected["re"]]
     assert len(wasm_files(site)) == 2

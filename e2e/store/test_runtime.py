@@ -155,12 +155,12 @@ def test_an_idle_worker_is_shut_down_and_comes_back(tab):
 
 @pytest.mark.parametrize(
     ("mode", "text"),
-    [("import", "1/3"), ("import-in-try", "2"), ("stood-in", "Queue"), ("encode", "e9")],
+    [("import", "1/3"), ("import-in-try", "2"), ("rare-import", "Queue"), ("encode", "e9")],
 )
 def test_a_module_that_no_fixture_imports_is_fetched_when_it_is_needed(tab, site, mode, text):
     assert tab.plant(note(2, mode=mode)).open()["document"]["text"] == text
     assert any("/modules-" in path or "/stdlib_full-" in path for path in site.requests)
-    assert any("/stdlib_full-" in path for path in site.requests) == (mode == "stood-in")
+    assert any("/stdlib_full-" in path for path in site.requests) == (mode == "rare-import")
 
 
 def test_assets_download_side_by_side(tab, site):

@@ -2,8 +2,8 @@
 
 import importlib
 import json
-import traceback
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from types import TracebackType
 from typing import Any
 
 from . import runner
@@ -15,12 +15,12 @@ from .results import Result
 _modules: dict[str, str] = {}
 
 
-def start(modules: str) -> None:
-    _modules.update(json.loads(modules))
+def start(modules: dict[str, str]) -> None:
+    _modules.update(modules)
 
 
-def run(request: str, text: str) -> str:
-    outcome, ported = answer(json.loads(request), text, _modules)
+def run(request: dict[str, Any], text: str) -> str:
+    outcome, ported = answer(request, text, _modules)
     return f"{json.dumps(outcome)}\n{ported}"
 
 
@@ -78,10 +78,17 @@ def _refusal(error: PortingError) -> dict[str, Any]:
     fields = {_camel_case(name): value for name, value in error.to_json().items()}
     if error.__cause__:
         # The exception's text is left out: it may be long, and the message has its beginning.
-        frames = traceback.walk_tb(error.__cause__.__traceback__)
-        lines = [f"{f.f_code.co_filename}:{line} in {f.f_code.co_name}" for f, line in frames]
+        lines = list(_places(error.__cause__.__traceback__))
         fields["cause"] = "\n".join([*lines[-10:], type(error.__cause__).__name__])
     return fields
+
+
+def _places(trace: TracebackType | None) -> Iterator[str]:
+    """The module `traceback` could do this, but every user would have to download it."""
+    while trace:
+        code = trace.tb_frame.f_code
+        yield f"{code.co_filename}:{trace.tb_lineno} in {code.co_name}"
+        trace = trace.tb_next
 
 
 def _camel_case(name: str) -> str:

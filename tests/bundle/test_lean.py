@@ -5,7 +5,7 @@ import json
 
 import pytest
 from portside.bundle import bundle, lean_wasm
-from portside.bundle.archives import unpack
+from portside.bundle.archives import make_wheel, unpack
 from portside.bundle.wasm import Module
 from portside.project import Project
 from portside.project.node import Node
@@ -18,10 +18,10 @@ def stock():
     return (Node(print).pyodide / "pyodide.asm.wasm").read_bytes()
 
 
-def first_port(folder, body, imports=""):
+def first_port(folder, body, imports="", dependencies=()):
     """The contents of the files that the first old draft fetches, by stem and extension."""
     out = folder / "porters"
-    bundle(Project(write_memo(folder, body, imports)), out)
+    bundle(Project(write_memo(folder, body, imports, dependencies)), out)
     names = json.loads((out / "package.json").read_text())["portside"]["firstPort"]
     paths = [out / "assets" / name for name in names]
     return {path.name.partition("-")[0] + path.suffix: path.read_bytes() for path in paths}
@@ -33,23 +33,31 @@ def test_the_lists_of_what_to_keep_were_made_for_the_pinned_pyodide(stock):
 
 def test_a_function_that_reads_missing_data_is_left_out_even_if_it_is_asked_for(stock):
     whole = Module(stock)
-    lean = Module(lean_wasm.cut(whole, {"iconv", "strlen"}))
+    lean = Module(lean_wasm.cut(whole, whole.imports, {"iconv", "strlen"}, docstrings=True))
     iconv, strlen = (lean.exports[name][1] for name in ("iconv", "strlen"))
     assert lean.bodies[strlen] == whole.bodies[strlen]
     assert [lean.imports[n].name for n in lean.references(iconv).functions] == ["_abort_js"]
 
 
 def test_memory_starts_as_in_the_whole_wasm_apart_from_the_tables_that_are_left_out(stock):
-    def memory(module):
-        image = bytearray(4_000_000)
-        for address, data in module.data():
-            image[address : address + len(data)] = data
-        for table in lean_wasm.DATA_LEFT_OUT.values():
-            image[table.start : table.stop] = bytes(len(table))
-        return hashlib.sha256(image).digest()
-
     whole = Module(stock)
-    assert memory(Module(lean_wasm.cut(whole, ()))) == memory(whole)
+    expected = whole.memory()
+    for table in lean_wasm.DATA_LEFT_OUT.values():
+        expected[table.start : table.stop] = bytes(len(table))
+    lean = Module(lean_wasm.cut(whole, whole.imports, (), docstrings=True))
+    assert hashlib.sha256(lean.memory()).digest() == hashlib.sha256(expected.rstrip(b"\0")).digest()
+
+
+def test_nothing_points_into_the_middle_of_a_docstring_that_is_left_out(stock):
+    whole = Module(stock)
+    lean = Module(lean_wasm.cut(whole, whole.imports, (), docstrings=False))
+    before, after = whole.memory(), lean.memory()
+    numbers = {n for function in lean.bodies for n in lean.references(function).numbers}
+    # These are the pointers in the part of memory that holds structures.
+    numbers |= set(memoryview(after)[3_200_000 : len(after) // 4 * 4].cast("I"))
+    changed = {n for n in numbers if 0 < n < len(after) and before[n] != after[n]}
+    changed = {n for n in changed if not any(n in t for t in lean_wasm.DATA_LEFT_OUT.values())}
+    assert changed == set()
 
 
 def test_fixtures_that_need_the_whole_wasm_get_it_from_the_start(tmp_path, stock):
@@ -61,4 +69,14 @@ def test_fixtures_that_need_the_whole_wasm_get_it_from_the_start(tmp_path, stock
 def test_the_library_keeps_its_docstrings_if_a_porter_may_read_one(tmp_path, stock, body, kept):
     files = first_port(tmp_path, body, "import json")
     assert (b"Serialize ``obj``" in unpack(files["stdlib.zip"])["json/__init__.pyc"]) == kept
+    assert (b"Return the number of items in a container" in files["pyodide.wasm"]) == kept
     assert len(files["pyodide.wasm"]) < 0.6 * len(stock)
+
+
+def test_a_dependency_cannot_take_the_place_of_a_standard_module_that_is_not_fetched(tmp_path):
+    wheel = make_wheel("backport", {"graphlib.py": b""}, version="1")
+    (tmp_path / "wheels").mkdir()
+    (tmp_path / "wheels" / wheel.name).write_bytes(wheel.data)
+    body = "import graphlib; doc['real'] = hasattr(graphlib, 'CycleError')"
+    files = first_port(tmp_path, body, dependencies=["backport"])
+    assert "_portside_extras/graphlib.pyc" in unpack(files["extras.zip"])

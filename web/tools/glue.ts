@@ -18,6 +18,19 @@ interface Piece {
   defines?: string;
 }
 
+// What src/worker/emscripten.ts takes from the glue and from the wasm.
+const FOR_LOADER = [
+  ...["ENV", "FS", "stringToNewUTF8", "PyImport_ImportModule", "PyObject_GetAttrString"],
+  ...["PyObject_CallNoArgs", "PyErr_Print", "emscripten_get_sbrk_ptr"],
+  ...["emscripten_stack_get_end", "emscripten_stack_get_base"],
+];
+
+// These statements set up Pyodide's JavaScript API, a game's main loop, and sound.
+const NOT_NEEDED = /^(pyodide_js_init\(|MainLoop\.|registerPostMainLoop\(|Module\S+=MainLoop\.)/;
+
+// These are a page's canvas and the other file systems. Kept code mentions them, but uses none.
+const LEFT_EMPTY = ["Browser", "SDL", "IDBFS", "NODEFS", "PROXYFS", "WORKERFS"];
+
 // These three are `f.sig="vi"`, `Module["f"]=f` and `_f=Module["_f"]=wasmExports["f"]`.
 const ASSIGNMENTS = [
   /^([\w$]+)\.(?:sig|stub)=[\w"]+;?$/,
@@ -32,7 +45,7 @@ export async function trimGlue({ pyodide, imported }: Request) {
   const pieces = file.statements.flatMap(piecesOf);
 
   // Any word counts as a use, even in a string, so a mistake can only keep too much.
-  const used = new Set([...imported, ...words(await readFile(`${pyodide}/pyodide.mjs`, "utf8"))]);
+  const used = new Set([...imported, ...FOR_LOADER]);
   const unused = new Set(pieces);
   for (let before = 0; before !== unused.size; ) {
     before = unused.size;
@@ -49,6 +62,7 @@ export async function trimGlue({ pyodide, imported }: Request) {
 
 function piecesOf(statement: ts.Statement): Piece[] {
   const code = statement.getText();
+  if (NOT_NEEDED.test(code)) return [];
   if (ts.isFunctionDeclaration(statement)) {
     const { name, body } = statement as Required<ts.FunctionDeclaration>;
     if (!["_createPyodideModule", "assignWasmExports"].includes(name.text))
@@ -71,6 +85,7 @@ function piecesOfVariable(variable: ts.VariableDeclaration): Piece[] {
     }));
     return [{ code: "var wasmImports={" }, ...entries, { code: "};" }];
   }
+  if (LEFT_EMPTY.includes(name.getText())) return [{ code: `var ${name.getText()};` }];
   const defines = ts.isIdentifier(name) && isInert(initializer) ? name.text : undefined;
   return [{ code: `var ${variable.getText()};`, defines }];
 }
@@ -78,6 +93,7 @@ function piecesOfVariable(variable: ts.VariableDeclaration): Piece[] {
 /** Whether computing a value has no effect. */
 function isInert(value: ts.Node | undefined): boolean {
   if (!value || ts.isFunctionLike(value) || ts.isLiteralExpression(value)) return true;
+  if (ts.isPropertyAccessExpression(value)) return LEFT_EMPTY.includes(value.expression.getText());
   if (ts.isPropertyAssignment(value)) return isInert(value.initializer);
   if (ts.isObjectLiteralExpression(value)) return value.properties.every(isInert);
   if (ts.isArrayLiteralExpression(value)) return value.elements.every(isInert);

@@ -2,40 +2,39 @@
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { actAsWebWorker } from "../src/node/scope.js";
-import type { Manifest } from "../src/worker/manifest.js";
+import { createLoader } from "../src/worker/loader.js";
+import type { Manifest, Stage } from "../src/worker/manifest.js";
 import type { Job } from "../src/worker/protocol.js";
-import { startPython } from "../src/worker/python.js";
+import { type Need, startPython } from "../src/worker/python.js";
 
 interface Request {
   assets: string;
   manifest: Manifest;
-  stage: "lean" | "full";
+  stage: Stage;
   jobs: Job[];
-  imports: string[];
+  /** If this is given, the modules are imported too, and the answer lists the files instead. */
+  imports?: string[];
 }
 
-const LOADED_FILES = `
-import json, sys
-json.dumps([getattr(module.__spec__, "origin", None) for module in list(sys.modules.values())
-            if getattr(module, "__spec__", None)])`;
-
-/** Each job's reply (null if the stage lacks something), and the files of the loaded modules. */
+/** Each job's reply, which is null from the first job that has a `need`. */
 export async function run({ assets, manifest, stage, jobs, imports }: Request) {
-  const glue = pathToFileURL(join(assets, manifest[stage].glue));
+  const glue = pathToFileURL(join(assets, stage.glue));
   actAsWebWorker(glue);
-  // Pyodide decides where it is running as it is imported, so this import has to wait until now.
-  const { createLoader } = await import("../src/worker/loader.js");
   const load = createLoader(manifest, new URL(".", glue).href, () => {});
-  const python = await startPython(load, manifest, manifest[stage]);
-  for (const name of imports) python.pyodide.pyimport(name);
-  const replies = [];
-  let lacksSomething = false;
-  for (const job of jobs) {
-    const reply: unknown = lacksSomething ? null : python.run(job);
-    lacksSomething ||= typeof reply === "string";
-    replies.push(lacksSomething ? null : reply);
+  const python = await startPython(load, manifest, stage);
+  if (imports) {
+    try {
+      for (const job of jobs) python.run(job);
+    } catch {
+      // The full stage runs this job later. It either has what was missing, or reports the error.
+    }
+    return JSON.parse(python.instance.call("list_files", JSON.stringify(imports)));
   }
-  const trapped = load.hasTrapped();
-  const files = stage === "full" ? JSON.parse(python.pyodide.runPython(LOADED_FILES)) : [];
-  return { replies, files, trapped };
+  let need: Need | undefined;
+  const replies = jobs.map((job) => {
+    const reply = need ?? python.run(job);
+    if (typeof reply === "string") need = reply;
+    return need ? null : reply;
+  });
+  return { replies, need };
 }

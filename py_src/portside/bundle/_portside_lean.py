@@ -1,17 +1,17 @@
 """Notice when a job imports a module that has not been fetched. This runs inside Pyodide only.
 
-Such a job gets no reply, whatever its porter does with the error. It gets one of these needs:
+Such a job gets no reply. It gets one of these needs:
 - "more": add the manifest's `more` archives to this Python, and run the job again;
-- "restart": the same, but in a new Python, since the error may have left a module half set up;
+- "restart": the same, but in a new Python, since this one was stopped in the middle of a porter;
 - "full": run the job in the full stage.
 """
 
 import json
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from importlib.machinery import ModuleSpec, PathFinder
-from traceback import walk_tb
+from types import FrameType
 
 EXTRAS = "_portside_extras"
 """This folder of site-packages has the standard library's modules that are not needed to start."""
@@ -19,54 +19,61 @@ EXTRAS = "_portside_extras"
 DEFERRED = "_portside_deferred.json"
 """For each module that the lean stage lacks, this says whether `more` has it."""
 
+FOR_WORKER = "/tmp/answer"
+"""The worker reads this file after each call, even if the call stopped Python."""
+
 _SITE_PACKAGES = os.path.dirname(__file__)
 # Portside imports its explainer late, through these packages' code, which keeps nothing half done.
-_SAFE_TO_INTERRUPT = {__name__, "portside", "functools", "importlib", "_frozen_importlib"}
-
-_needs: list[str] = []
+_SAFE_TO_INTERRUPT = {__name__, "_portside_worker", "portside", "functools"}
+_SAFE_TO_INTERRUPT |= {"importlib", "_frozen_importlib", "_frozen_importlib_external"}
 
 
 class _NotFetchedError(BaseException):
-    """This is no ImportError, which a porter might catch to take another path."""
+    """This passes through Portside's own code only, which lets it reach `attempt`."""
 
 
 class _Finder:
-    """This is the last finder, so it is asked only about modules that no other one has."""
-
     def __init__(self) -> None:
         with open(f"{_SITE_PACKAGES}/{DEFERRED}", "rb") as file:
             self._is_in_more: dict[str, bool] = json.load(file)
+        self._library = sys.path[: sys.path.index(_SITE_PACKAGES)]
 
-    def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
-        folder = os.path.join(_SITE_PACKAGES, EXTRAS, *name.split(".")[:-1])
-        if (spec := PathFinder.find_spec(name, [folder])) or name not in self._is_in_more:
+    def find_spec(
+        self, name: str, path: Sequence[str] | None = None, target: object = None
+    ) -> ModuleSpec | None:
+        if name not in self._is_in_more:
+            return None
+        if name in sys.stdlib_module_names:
+            path = self._library  # As in any Python, a dependency cannot take such a name.
+        extras = os.path.join(_SITE_PACKAGES, EXTRAS, *name.split(".")[:-1])
+        if spec := PathFinder.find_spec(name, path) or PathFinder.find_spec(name, [extras]):
             return spec
-        # A porter's bare `except` could swallow the error, so the need is noted here.
-        _needs.append("restart" if self._is_in_more[name] else "full")
-        raise _NotFetchedError(name)
+        if self._is_in_more[name] and _only_portside_is_running():
+            raise _NotFetchedError(name)
+        # A porter could catch any error and take another path, so Python stops here instead.
+        with open(FOR_WORKER, "wb") as file:
+            file.write(b"restart" if self._is_in_more[name] else b"full")
+        os.abort()
 
 
 def watch_imports() -> None:
-    sys.meta_path.append(_Finder())
+    sys.meta_path.insert(sys.meta_path.index(PathFinder), _Finder())
 
 
-def attempt(run: Callable[[str, str], str], request: str, text: str) -> str:
-    """What `run` gives, or else a need."""
+def attempt(job: Callable[[], str]) -> str:
+    """What the job gives, or else the need "more"."""
     try:
-        answer = run(request, text)
-    except BaseException as error:
-        if not _needs:
-            raise
-        if _needs == ["restart"] and _interrupted_only_portside(error):
-            _needs.clear()
-            sys.path_importer_cache.clear()  # It remembers which files were absent.
-            return "more"
-    return max(_needs, key="full".__eq__) if _needs else answer
+        return job()
+    except _NotFetchedError:
+        sys.path_importer_cache.clear()  # It remembers which files were absent.
+        return "more"
 
 
-def _interrupted_only_portside(error: BaseException) -> bool:
-    return isinstance(error, _NotFetchedError) and all(
-        frame.f_globals["__name__"].partition(".")[0] in _SAFE_TO_INTERRUPT
-        and frame.f_code.co_name != "<module>"
-        for frame, _ in walk_tb(error.__traceback__)
-    )
+def _only_portside_is_running() -> bool:
+    frame: FrameType | None = sys._getframe()
+    while frame:
+        package = frame.f_globals.get("__name__", "").partition(".")[0]
+        if package not in _SAFE_TO_INTERRUPT or frame.f_code.co_name == "<module>":
+            return False
+        frame = frame.f_back
+    return True

@@ -37,6 +37,10 @@ def _remove_docstrings(node: ast.AST) -> None:
     if isinstance(node, _WITH_DOCSTRING) and ast.get_docstring(node, clean=False) is not None:
         docstring = node.body.pop(0)
         node.body = node.body or [ast.copy_location(ast.Pass(), docstring)]
+    if isinstance(node, ast.ClassDef) and node.decorator_list:
+        # A dataclass that has no docstring would import `inspect` to make one up.
+        node.body.insert(0, ast.copy_location(ast.Expr(ast.Constant(node.name)), node))
+        ast.fix_missing_locations(node.body[0])
     for child in ast.iter_child_nodes(node):
         if not isinstance(child, ast.expr):
             _remove_docstrings(child)

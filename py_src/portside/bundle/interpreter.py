@@ -20,7 +20,9 @@ def whole_interpreter(node: Node) -> Interpreter:
     return _read(node.pyodide)
 
 
-def lean_interpreter(node: Node, extensions: Iterable[bytes], progress: Progress) -> Interpreter:
+def lean_interpreter(
+    node: Node, extensions: Iterable[bytes], progress: Progress, *, docstrings: bool
+) -> Interpreter:
     """It can load these compiled extensions and no other. Any other Pyodide stays whole."""
     whole = whole_interpreter(node)
     if hashlib.sha256(whole.wasm).hexdigest() != lean_wasm.FITS_SHA256:
@@ -30,14 +32,15 @@ def lean_interpreter(node: Node, extensions: Iterable[bytes], progress: Progress
     def make(folder: Path) -> None:
         progress("Cutting Pyodide down (once)")
         stock = wasm.Module(whole.wasm)
-        imported = [*linked, *(each.name for each in lean_wasm.imports_of(stock))]
-        request = {"pyodide": node.pyodide, "imported": imported}
+        imports = lean_wasm.imports_of(stock, linked)
+        request = {"pyodide": node.pyodide, "imported": [*linked, *(i.name for i in imports)]}
         glue = node.run("glue", request, "cutting Pyodide down")
         (folder / "pyodide.asm.mjs").write_bytes(glue["code"].encode())
-        (folder / "pyodide.asm.wasm").write_bytes(lean_wasm.cut(stock, set(glue["words"])))
+        binary = lean_wasm.cut(stock, imports, set(glue["words"]), docstrings=docstrings)
+        (folder / "pyodide.asm.wasm").write_bytes(binary)
 
     recipe = [Path(wasm.__file__), Path(lean_wasm.__file__), node.sources / "tools/glue.ts"]
-    key = digest(*linked, *(path.read_bytes() for path in recipe))
+    key = digest(*linked, str(docstrings), *(path.read_bytes() for path in recipe))
     # The folder of the npm tools is named by their versions, which the result depends on too.
     return _read(cached(node.sources.parent / f"lean-{key}", make))
 

@@ -8,16 +8,20 @@ The numbers fit one build. The linker keeps each C module's functions together, 
 too, and the exports named `PyInit_*` show where a module starts.
 """
 
+import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from .wasm import Import, Kind, Module
 
 FITS_SHA256 = "e14d49ceca9b4a0e274ea918f3a898de2d3880b6e5573a6cfe1a2267ecc70329"
 
+_ABORT = "_abort_js"  # web/src/worker/emscripten.ts hears when this is called.
+
 _WHOLE_MODULES = {
-    "Pyodide, CPython's core and gc": range(268, 5241),
+    "the start": (268, *range(534, 545)),
+    "CPython's core and gc": range(545, 5241),
     "zlib and _hmac": range(5477, 5570),
     "array": range(5832, 5920),
     "_bisect, _csv, _heapq and _json": range(6013, 6100),
@@ -27,7 +31,6 @@ _WHOLE_MODULES = {
     "fcntl, which pathlib imports": range(7126, 7132),
     "the modules that every Python has, from atexit to _symtable, and libmpdec": range(8506, 9891),
     "the hashes' library and getpath": range(10066, 10154),
-    "hiwire": range(10171, 10186),
 }
 # jsonschema's dependencies import these and never call them, so what they would call stays out.
 _IMPORTED_ONLY = {
@@ -38,44 +41,59 @@ _IMPORTED_ONLY = {
 _CALLED_BY_THEIR_IMPORT = (
     *("ZSTD_versionNumber", "ZSTD_versionString", "ZSTD_DStreamOutSize", "ZSTD_defaultCLevel"),
 )
+# Pyodide's bridge to JavaScript is linked first, so small functions of the core are merged into it.
+_BRIDGE = range(269, 534)
 _C_LIBRARY = range(12999, 14700)
 # As C++'s library sets up its streams, it calls a few small methods through pointers.
 _CPP_LIBRARY, _SMALL_METHOD_BYTES = range(14700, 16900), 100
 
 DATA_LEFT_OUT = {
     "the CJK codecs and unicodedata": range(800_400, 2_022_200),
+    "the frozen modules, apart from those that import the others": range(2_432_864, 2_714_600),
     "liblzma, SQLite and libzstd": range(2_714_900, 2_775_000),
     "iconv": range(2_823_040, 2_962_398),
     "C++'s to_chars and from_chars": range(3_000_624, 3_132_600),
 }
 # These constants of kept functions fall within those ranges, but are not addresses.
 _PLAIN_NUMBERS = {
-    *(999_999, 1_000_000, 1_000_003, 1_664_525),  # Microseconds, and hash and random multipliers.
+    *(999_999, 1_000_000, 1_000_003, 1_664_525, 2_531_011),  # Microseconds, hashes and random.
     *(0xE2080, 0xFFC00, 0x10FFFF, 0x110000),  # Unicode.
     *(0xF0000, 0xFFF00, 0xFFFFF, 0x100000, 0x100B83, 0x101000),  # Masks.
-    *(0x120000, 0x155557, 0x2A0100),  # Limits and flags.
+    *(0x120000, 0x155557, 0x281520, 0x2A0100),  # Limits and flags.
 }
+# This is a C function's docstring after its signature. Below the address, the linker has merged
+# strings, so that the end of one may also be another.
+_DOCSTRING, _FIRST_OWN_STRING = re.compile(rb"(?<=\)\n--\n\n)[^\0]+"), 320_000
 
 
-def imports_of(stock: Module) -> list[Import]:
-    """The wasm imports pointers to 274 WebGL functions, which nothing that is kept can call."""
+def imports_of(stock: Module, names: Collection[str]) -> list[Import]:
+    """Each JavaScript function that no kept code calls is C's `abort`, so the glue may drop it."""
+    called = {n for kept in _kept_functions(stock, names) for n in stock.references(kept).functions}
+    functions = [each for each in stock.imports if each.kind == Kind.FUNCTION]
+    unused = {each for number, each in enumerate(functions) if number not in called}
+    # These are pointers, to WebGL's functions among others, for compiled extensions to find.
+    unused |= {each for each in stock.imports if each.module == "GOT.func"}
     return [
-        replace(each, name="abort")
-        if each.module == "GOT.func" and each.name.startswith("emscripten_gl")
+        replace(each, name="abort" if each.module == "GOT.func" else _ABORT)
+        if each in unused
         else each
         for each in stock.imports
     ]
 
 
-def cut(stock: Module, names: Collection[str]) -> bytes:
+def cut(
+    stock: Module, imports: Sequence[Import], names: Collection[str], *, docstrings: bool
+) -> bytes:
     """`names` has the exports that must stay. It may have other words too."""
+    memory = stock.memory()
+    for span in DATA_LEFT_OUT.values():
+        memory[span.start : span.stop] = bytes(len(span))
+    if not docstrings:
+        own = memory[_FIRST_OWN_STRING:]
+        memory[_FIRST_OWN_STRING:] = _DOCSTRING.sub(lambda found: bytes(len(found[0])), own)
     functions = _kept_functions(stock, names)
     return stock.trimmed(
-        imports=imports_of(stock),
-        exports=names,
-        functions=functions,
-        keeps_data=lambda span: not _is_left_out(span[0], span[-1]),
-        instead="_abort_js",  # This is C's `abort`, of which web/src/worker/loader.ts hears.
+        imports=imports, exports=names, functions=functions, memory=memory, instead=_ABORT
     )
 
 
@@ -89,7 +107,7 @@ def _kept_functions(stock: Module, names: Collection[str]) -> set[int]:
     wanted |= {
         n for n in pointers if n in _CPP_LIBRARY and len(stock.bodies[n]) <= _SMALL_METHOD_BYTES
     }
-    alone = {n for n, count in pointers.items() if count > 1} - wanted
+    alone = {n for n, count in pointers.items() if count > 1 or _may_be_merged(stock, n)} - wanted
     alone |= {n for module in _IMPORTED_ONLY.values() for n in module}
     wanted |= alone
     seen, kept = set[int](), set[int]()
@@ -97,12 +115,21 @@ def _kept_functions(stock: Module, names: Collection[str]) -> set[int]:
         seen |= pending
         for function in pending:
             references = stock.references(function)
-            if any(_is_left_out(n, n) for n in references.numbers - _PLAIN_NUMBERS):
+            if any(_is_left_out(n) for n in references.numbers - _PLAIN_NUMBERS):
                 continue  # It would read zeros.
             kept.add(function)
             wanted |= {n for n in references.functions if function not in alone or n in _C_LIBRARY}
     return kept
 
 
-def _is_left_out(first: int, last: int) -> bool:
-    return any(first in span and last in span for span in DATA_LEFT_OUT.values())
+def _may_be_merged(stock: Module, function: int) -> bool:
+    """Whether a function of the bridge is small, and could be one of the core's too."""
+    return (
+        function in _BRIDGE
+        and len(stock.bodies[function]) <= _SMALL_METHOD_BYTES
+        and all(callee >= _BRIDGE.stop for callee in stock.references(function).functions)
+    )
+
+
+def _is_left_out(address: int) -> bool:
+    return any(address in span for span in DATA_LEFT_OUT.values())

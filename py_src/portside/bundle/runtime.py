@@ -24,10 +24,13 @@ _ORDINARY = (
     *("portside.salvage", "portside.schemas.explain", "base64", "bisect", "calendar", "colorsys"),
     *("csv", "datetime", "decimal", "difflib", "fractions", "graphlib", "hashlib", "hmac", "html"),
     *("ipaddress", "logging", "pprint", "shlex", "statistics", "string", "struct", "uuid"),
+    *("ast", "fnmatch", "html.parser", "inspect", "textwrap", "traceback", "warnings"),
     *("urllib.parse", "_pylong", "_strptime", "heapq", "encodings.ascii", "encodings.cp1252"),
     *(f"encodings.{name}" for name in ("latin_1", "unicode_escape", "raw_unicode_escape")),
     *(f"encodings.utf_{n}" for n in ("8_sig", "16", "16_be", "16_le", "32", "32_be", "32_le")),
 )
+# Only the full stage can connect these to JavaScript.
+_NEED_JAVASCRIPT = ("js", "pyodide", "pyodide_js", "_pyodide")
 _IMPORTED_LATE = ("portside/salvage/", "portside/schemas/explain.")
 _NEVER_READ = re.compile(r"/(tests|benchmarks|sboms)/|\.pyi$")
 _READS_DOCSTRINGS = re.compile(rb"__doc__|getdoc|pydoc")
@@ -50,8 +53,6 @@ class Packages:
 class Run:
     replies: list[Any]
     """From the first job that the stage cannot answer, each reply is None."""
-    imported: set[str]
-    """The files of the standard library that the full stage imported."""
     trapped: bool
     """Whether a job called a function that the lean wasm lacks."""
 
@@ -72,7 +73,7 @@ class Runtime:
         own = [*toolchain.compile(packages.dependencies), *toolchain.compile([packages.porters])]
         explaining = _files_of(toolchain.compile(packages.explaining))
         explaining = {n: data for n, data in explaining.items() if not _NEVER_READ.search(n)}
-        self._always = [self._add("portside.zip", core), *(assets.add(w.name, w.data) for w in own)]
+        self._always = [assets.add(wheel.name, wheel.data) for wheel in own]
         on_demand = [self._add("explain.zip", late), self._add("jsonschema.zip", explaining)]
 
         stdlib = toolchain.stdlib.read_bytes()
@@ -82,31 +83,40 @@ class Runtime:
                 **self._whole,
                 "stdlib": assets.add("stdlib_full.zip", stdlib),
                 "archives": [*self._always, *on_demand],
+                "connectsJavaScript": True,
             },
-            "lockInfo": toolchain.target.info,
+            "core": self._add("portside.zip", core),
+            "loader": node.key,
             "modules": dict(modules),
         }
 
         # Its data files are READMEs and the like, whose folders would import as empty packages.
-        self._stdlib = {n: data for n, data in unpack(stdlib).items() if n.endswith(".pyc")}
+        self._stdlib = {
+            name: data
+            for name, data in unpack(stdlib).items()
+            if name.endswith(".pyc") and name.partition("/")[0] not in _NEED_JAVASCRIPT
+        }
         traces = toolchain.cache / "traces" / digest(pack(core | late | explaining), node.key)
         self._start_files = self._trace(traces, _COMMON)
         ordinary = self._trace(traces, _ORDINARY) - self._start_files
-        if not _reads_docstrings([packages.porters, *packages.dependencies]):
+        docstrings = _reads_docstrings([packages.porters, *packages.dependencies])
+        if not docstrings:
             self._stdlib |= toolchain.small_stdlib(self._start_files | ordinary)
         self._in_more = _module_names([*ordinary, *late, *explaining])
         self.manifest["more"] = [*on_demand, self._add("modules.zip", self._extras(ordinary))]
 
         lean = self._whole
         if not _extensions(_files_of(own)):  # An extension may call any function of the wasm.
-            lean = self._add_interpreter(lean_interpreter(node, _extensions(explaining), progress))
+            cut = lean_interpreter(node, _extensions(explaining), progress, docstrings=docstrings)
+            lean = self._add_interpreter(cut)
         start = {name: self._stdlib[name] for name in self._start_files}
-        self.manifest["lean"] = {**lean, "stdlib": self._add("stdlib.zip", start)}
+        self.manifest["lean"] = {**lean, "stdlib": self._add("stdlib.zip", start), "lean": True}
         self.include_in_lean(())
 
     def include_in_lean(self, stdlib_files: Iterable[str]) -> None:
         """The lean stage gets these of the standard library too, in a file of their own."""
         absent = _module_names(self._stdlib.keys() - self._start_files) | self._in_more
+        absent |= set(_NEED_JAVASCRIPT)
         deferred = json.dumps({name: name in self._in_more for name in sorted(absent)}).encode()
         extras = {**self._extras(set(stdlib_files) - self._start_files), DEFERRED: deferred}
         self.manifest["lean"]["archives"] = [*self._always, self._add("extras.zip", extras)]
@@ -119,29 +129,30 @@ class Runtime:
         if part == "more":
             return [asset["file"] for asset in self.manifest[part]]
         stage = self.manifest[part]
-        assets = [stage["wasm"], stage["stdlib"], *stage["archives"]]
+        assets = [stage["wasm"], stage["stdlib"], self.manifest["core"], *stage["archives"]]
         return [stage["glue"], *(asset["file"] for asset in assets)]
 
-    def run(self, stage: StageName, jobs: Sequence[object], imports: Sequence[str] = ()) -> Run:
-        request = {
-            "assets": self._assets.folder,
-            "manifest": self.manifest,
-            "stage": stage,
-            "jobs": jobs,
-            "imports": imports,
-        }
+    def run(self, stage: StageName, jobs: Sequence[object]) -> Run:
+        answer = self._run({"stage": self.manifest[stage], "jobs": jobs})
+        return Run(answer["replies"], trapped=answer.get("need") == "wasm")
+
+    def imported_by(self, jobs: Sequence[object], imports: Sequence[str] = ()) -> set[str]:
+        """The files of the standard library that a start, these jobs and these imports load."""
+        # Connecting JavaScript would import much that no job needs.
+        stage = {**self.manifest["full"], "connectsJavaScript": False}
+        files = self._run({"stage": stage, "jobs": jobs, "imports": imports})
+        return {str(file).partition(".zip/")[2] for file in files} & self._stdlib.keys()
+
+    def _run(self, request: dict[str, object]) -> Any:
+        request |= {"assets": self._assets.folder, "manifest": self.manifest}
         try:
-            answer = self._node.run("run", request, "running the bundle", _SECONDS_FOR_FIXTURES)
+            return self._node.run("run", request, "running the bundle", _SECONDS_FOR_FIXTURES)
         except NodeError as error:  # The cause is in the porters, such as an import that fails.
             raise BundleError(str(error)) from None
-        loaded = {str(file).partition(".zip/")[2] for file in answer["files"]}
-        return Run(answer["replies"], loaded & self._stdlib.keys(), answer["trapped"])
 
     def _trace(self, cache: Path, imports: Sequence[str]) -> set[str]:
-        """The files of the standard library that a start with these imports loads."""
-
         def make(folder: Path) -> None:
-            files = sorted(self.run("full", [], imports).imported)
+            files = sorted(self.imported_by([], imports))
             (folder / "files.json").write_text(json.dumps(files))
 
         return set(json.loads((cached(cache / digest(*imports), make) / "files.json").read_bytes()))

@@ -12,7 +12,7 @@ from ..project.counterexamples import generator_for
 from ..project.errors import EndlessPorterError
 from ..project.runner import run_porters
 from .errors import BundleError
-from .runtime import Runtime
+from .runtime import Run, Runtime, StageName
 
 HasShipped = Callable[[str, int], bool]
 """Whether a domain's step from some version has shipped."""
@@ -119,28 +119,29 @@ def _port(
 
 def _replies(runtime: Runtime, cases: list[Case]) -> list[Any]:
     """The lean stage replies None to a job that needs something which it lacks."""
-    replies = runtime.run("lean", [case.job for case in cases]).replies
-    # Only fixtures decide what every user downloads: a generated document may take a rare branch.
-    for is_fixture in (True, False):
-        missed = [
+    replies: list[Any] = [None] * len(cases)
+
+    def run(stage: StageName, *, fixtures_only: bool = False) -> Run:
+        """Run the cases that have no reply yet."""
+        waiting = [
             index
             for index, case in enumerate(cases)
-            if replies[index] is None and (case.generated_for is None) == is_fixture
+            if replies[index] is None and not (fixtures_only and case.generated_for)
         ]
-        if not missed:
-            continue
-        jobs = [cases[index].job for index in missed]
-        in_full = runtime.run("full", jobs)
-        found = in_full.replies
-        if is_fixture:
-            runtime.include_in_lean(in_full.imported)
-            in_lean = runtime.run("lean", jobs)
-            if in_lean.trapped:
-                runtime.use_whole_wasm()
-                in_lean = runtime.run("lean", jobs)
-            found = [lean or full for lean, full in zip(in_lean.replies, found, strict=True)]
-        for index, reply in zip(missed, found, strict=True):
+        result = runtime.run(stage, [cases[i].job for i in waiting]) if waiting else Run([], False)
+        for index, reply in zip(waiting, result.replies, strict=True):
             replies[index] = reply
+        return result
+
+    run("lean")
+    # Only fixtures decide what every user downloads: a generated document may take a rare branch.
+    fixtures = [index for index, case in enumerate(cases) if not case.generated_for]
+    if missed := [cases[index].job for index in fixtures if replies[index] is None]:
+        runtime.include_in_lean(runtime.imported_by(missed))
+        if run("lean", fixtures_only=True).trapped:
+            runtime.use_whole_wasm()
+        run("lean")
+    run("full")
     return replies
 
 

@@ -3,13 +3,15 @@
 Every function keeps its number and every byte of data its address, so nothing is relinked.
 """
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+import re
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 
 _HEADER = b"\0asm\1\0\0\0"
 _UNREACHABLE, _END, _CALL, _I32_CONST = b"\x00", b"\x0b", b"\x10", b"\x41"
-_LONGEST_GAP = 1024
+# Memory starts as zeros, and a few of those compress better than the address after them.
+_SEGMENT = re.compile(rb"[^\0]++(?:\0{1,1024}+[^\0]++)*+")
 _CALLS = {0x10, 0x12, 0xD2}
 _MEMORY_ACCESS = range(0x28, 0x3F)
 _FLOAT_SIZES = {0x43: 4, 0x44: 8}
@@ -72,9 +74,13 @@ class Module:
             found += [segment.number() for _ in range(segment.number())]
         return found
 
-    def data(self) -> list[tuple[int, bytes]]:
-        """What memory starts with, as addresses and bytes."""
-        return [(item.start_of_segment(), item.sized()) for item in self._items(_Section.DATA)]
+    def memory(self) -> bytearray:
+        """What memory starts with."""
+        memory = bytearray()
+        for item in self._items(_Section.DATA):
+            address, data = item.start_of_segment(), item.sized()
+            memory += bytes(address - len(memory)) + data
+        return memory
 
     def references(self, function: int) -> References:
         found, code = References(), _Reader(self.bodies[function])
@@ -102,17 +108,16 @@ class Module:
         imports: Sequence[Import],
         exports: Collection[str],
         functions: Collection[int],
-        keeps_data: Callable[[range], bool],
+        memory: bytearray,
         instead: str,
     ) -> bytes:
         """A function that is not kept calls the import named `instead`, and then traps."""
         callee = [each.name for each in imports if each.kind == Kind.FUNCTION].index(instead)
         trap = b"\0" + _CALL + _number(callee) + _UNREACHABLE + _END
         exported = {name: target for name, target in self.exports.items() if name in exports}
-        kept = [(at, data) for at, data in self.data() if keeps_data(range(at, at + len(data)))]
         segments = [
-            b"\0" + _I32_CONST + _number(address, signed=True) + _END + _sized(data)
-            for address, data in _joined(kept)
+            b"\0" + _I32_CONST + _number(run.start(), signed=True) + _END + _sized(run[0])
+            for run in _SEGMENT.finditer(memory)
         ]
         changed: dict[int, bytes] = {
             _Section.IMPORT: _vector(
@@ -171,19 +176,6 @@ class _Reader:
         if opening + closing != b"\0" + _I32_CONST + _END:
             raise ValueError("a segment has no fixed place")
         return start
-
-
-def _joined(segments: Sequence[tuple[int, bytes]]) -> list[tuple[int, bytes]]:
-    """Memory starts as zeros, and a few of those compress better than the address after them."""
-    joined: list[tuple[int, bytearray]] = []
-    end = -_LONGEST_GAP - 1
-    for address, data in segments:
-        if 0 <= address - end <= _LONGEST_GAP:
-            joined[-1][1].extend(bytes(address - end) + data)
-        else:
-            joined.append((address, bytearray(data)))
-        end = address + len(data)
-    return [(address, bytes(data)) for address, data in joined]
 
 
 def _read_import(reader: _Reader) -> Import:

@@ -29,7 +29,8 @@ def core_wheel() -> Wheel:
 def core_for_worker() -> Files:
     """The core's sources, with the two modules that fit our own Pyodide and no other."""
     here = Path(__file__).parent
-    return _core_files() | _read([here / "sitecustomize.py", here / "_portside_lean.py"], here)
+    names = ("_portside_worker.py", "_portside_lean.py")
+    return _core_files() | _read([here / name for name in names], here)
 
 
 def _core_files() -> dict[str, bytes]:

@@ -5,8 +5,6 @@ import type { Asset } from "./manifest.js";
 
 const REPORT_MILLISECONDS = 50;
 const ELSEWHERE = ". Check the network, the CORS headers of that origin, and `connect-src`";
-// Taken now, because `fetch` is later replaced by one that hands these downloads to Pyodide.
-const fetchFromNetwork = fetch.bind(globalThis);
 
 export function createDownloader(assets: string, report: (progress: Progress) => void) {
   const downloads = new Map<string, Promise<Uint8Array<ArrayBuffer>>>();
@@ -15,16 +13,12 @@ export function createDownloader(assets: string, report: (progress: Progress) =>
   const streamed = new Map<string, Promise<WebAssembly.Module | undefined>>();
 
   async function receive(asset: Asset, cache: RequestCache) {
-    const response = await fetchFromNetwork(new URL(asset.file, assets), { cache }).catch(
-      (error) => {
-        // A browser gives the same bare error for all three causes.
-        const hint =
-          assets.startsWith(`${location.origin}/`) || location.protocol === "file:"
-            ? ""
-            : ELSEWHERE;
-        throw new Error(error.message + hint);
-      },
-    );
+    const response = await fetch(new URL(asset.file, assets), { cache }).catch((error) => {
+      // A browser gives the same bare error for all three causes.
+      const hint =
+        assets.startsWith(`${location.origin}/`) || location.protocol === "file:" ? "" : ELSEWHERE;
+      throw new Error(error.message + hint);
+    });
     if (!response.ok || !response.body) throw new Error(`HTTP status ${response.status}`);
     if (asset.file.endsWith(".wasm")) {
       // The wasm is compiled as it arrives, but it runs only once its hash is checked.
@@ -77,7 +71,7 @@ export function createDownloader(assets: string, report: (progress: Progress) =>
   return { read, compile };
 }
 
-async function digest(bytes: Uint8Array<ArrayBuffer>): Promise<string> {
+export async function digest(bytes: Uint8Array<ArrayBuffer>): Promise<string> {
   // A plain-http page has no `crypto.subtle`.
   const hash = crypto.subtle ? await crypto.subtle.digest("SHA-256", bytes) : sha256(bytes);
   return Array.from(new Uint8Array(hash), (byte) => byte.toString(16).padStart(2, "0")).join("");

@@ -1,17 +1,19 @@
-// Start Pyodide from checked downloads. It is the one loader for the browser, for Node and for the
+// Start Python from checked downloads. It is the one loader for the browser, for Node and for the
 // bundle's own check.
-import { unzipSync } from "fflate";
-import { loadPyodide, type PyodideAPI } from "pyodide";
 import type { Progress } from "../types.js";
 import { createDownloader } from "./download.js";
+import { type Glue, type Instance, instantiate, type Memory } from "./emscripten.js";
 import type { Asset, Manifest, Stage } from "./manifest.js";
+import { snapshotOf } from "./snapshot.js";
+
+// Storage may never answer, so a snapshot that is this much later than the wasm is not waited for.
+const SNAPSHOT_GRACE_MILLISECONDS = 200;
 
 export interface Loader {
-  start(stage: Stage): Promise<PyodideAPI>;
-  /** Unpack more archives into a Pyodide that is running. */
-  add(pyodide: PyodideAPI, archives: Asset[]): Promise<void>;
-  /** Whether the newest Pyodide has called a function that its wasm lacks, and so is dead. */
-  hasTrapped(): boolean;
+  /** Portside's core is imported, and the stage's archives are unpacked. */
+  start(stage: Stage): Promise<Instance>;
+  /** Unpack more archives into a Python that is running. */
+  add(instance: Instance, archives: Asset[]): Promise<void>;
 }
 
 /** The glue script is taken from beside the worker, and all else from the address `assets`. */
@@ -21,84 +23,57 @@ export function createLoader(
   report: (progress: Progress) => void,
 ): Loader {
   const { read, compile } = createDownloader(assets, report);
-  const indexURL = new URL(".", location.href).href;
-  // Pyodide calls this to detect a classic worker, and Trusted Types reports that as a violation.
-  Object.assign(globalThis, { importScripts: undefined });
-  let site: string;
-  let trapped = false;
 
-  // Pyodide's own loader never settles if the wasm fails, so every way to fail rejects here.
-  const start: Loader["start"] = (stage) =>
-    new Promise((resolve, reject) => {
-      trapped = false;
-      const compiled = compile(stage.wasm);
-      const stdlib = read(stage.stdlib);
-      const archives = Promise.all(stage.archives.map(read));
-      Promise.all([compiled, stdlib, archives]).catch(reject);
+  async function prepare(stage: Stage): Promise<Instance> {
+    const files = [stage.glue, stage.wasm.sha256, stage.stdlib.sha256, manifest.core.sha256];
+    const snapshot = stage.lean ? snapshotOf([manifest.loader, ...files].join()) : undefined;
+    const kept = snapshot?.read();
+    const [wasm, glue, stdlib, core] = await Promise.all([
+      compile(stage.wasm),
+      importGlue(stage.glue),
+      read(stage.stdlib),
+      read(manifest.core),
+    ]);
 
-      // Pyodide cannot be given its wasm or its standard library, so we answer its requests.
-      globalThis.fetch = async (url) =>
-        new Response(`${url}`.endsWith(".wasm") ? null : await forPyodide(stdlib));
-      WebAssembly.instantiateStreaming = (_, imports) => {
-        const instantiated = compiled.then(async (module) => ({
-          module,
-          instance: await WebAssembly.instantiate(module, imports),
-        }));
-        instantiated.catch(reject);
-        return instantiated;
-      };
+    async function withCore(memory?: Memory): Promise<Instance> {
+      const instance = await instantiate(glue, wasm, stdlib, memory);
+      instance.unpack(core);
+      if (stage.connectsJavaScript) instance.connectJavaScript();
+      instance.call("prepare"); // In a snapshot this is done already, so it only tries that out.
+      return instance;
+    }
 
-      const options: object = {
-        indexURL,
-        lockFileContents: { info: manifest.lockInfo, packages: {} },
-        jsglobals: {},
-        async fsInit(FS: PyodideAPI["FS"], { sitePackages }: { sitePackages: string }) {
-          site = sitePackages;
-          for (const archive of await forPyodide(archives)) unpack(FS, archive, site);
-        },
-      };
-      // Each function that the lean wasm lacks aborts. We hear of it here, where no porter and no
-      // part of Pyodide can catch it.
-      function onAbort(this: { API: object }, reason: unknown) {
-        trapped = stage.wasm.file !== manifest.full.wasm.file;
-        // Otherwise Pyodide would fill the console, and ask for a report of its "fatal error".
-        if (trapped) Object.assign(this.API, { fatal_error: rethrow });
-        reject(new Error(`Python aborted: ${reason}`));
-      }
-      import(indexURL + stage.glue)
-        .then((glue) => {
-          const createPyodideModule = (settings: object) =>
-            glue.default(Object.assign(settings, { onAbort }));
-          return loadPyodide({ ...options, createPyodideModule });
-        })
-        .then(resolve, reject);
+    const late = new Promise<undefined>((resolve) => {
+      setTimeout(resolve, SNAPSHOT_GRACE_MILLISECONDS);
     });
+    const memory = await Promise.race([kept, late]);
+    const restored = memory && (await withCore(memory).catch(() => undefined));
+    if (restored) return restored;
+    const started = await withCore();
+    // No porter and no document has reached this Python yet, not even as a file.
+    snapshot?.write(started.copyMemory);
+    return started;
+  }
+
+  async function add(instance: Instance, archives: Asset[]): Promise<void> {
+    for (const archive of await Promise.all(archives.map(read))) instance.unpack(archive);
+  }
 
   return {
-    start,
-    async add({ FS }, archives) {
-      for (const archive of await Promise.all(archives.map(read))) unpack(FS, archive, site);
+    async start(stage) {
+      const [instance] = await Promise.all([prepare(stage), ...stage.archives.map(read)]);
+      await add(instance, stage.archives);
+      return instance;
     },
-    hasTrapped: () => trapped,
+    add,
   };
 }
 
-function rethrow(error: unknown): never {
-  throw error;
-}
-
-/** Never rejects. We report a failed download ourselves, and Pyodide would leave it uncaught. */
-function forPyodide<T>(download: Promise<T>): Promise<T> {
-  return download.catch(() => new Promise(() => {}));
-}
-
-/** Far quicker than `loadPackage`, which unpacks in Python and needs more of its library. */
-function unpack(FS: PyodideAPI["FS"], archive: Uint8Array, site: string): void {
-  const folders = new Set<string>();
-  for (const [name, bytes] of Object.entries(unzipSync(archive))) {
-    const folder = `${site}/${name}`.replace(/\/[^/]*$/, "");
-    if (!folders.has(folder)) FS.mkdirTree(folder);
-    folders.add(folder);
-    if (!name.endsWith("/")) FS.writeFile(`${site}/${name}`, bytes, { canOwn: true } as object);
+async function importGlue(file: string): Promise<Glue> {
+  try {
+    return (await import(new URL(file, location.href).href)).default;
+  } catch (cause) {
+    // The browser's own error is a TypeError, which would look like a fault of the lean glue.
+    throw new Error(`${file}: ${(cause as Error).message}`, { cause });
   }
 }

@@ -2,7 +2,7 @@
 import { createLoader, type Loader } from "./loader.js";
 import type { Asset, Manifest, Stage } from "./manifest.js";
 import type { Batch, Job, Message, Reply } from "./protocol.js";
-import { type Need, type Python, startPython } from "./python.js";
+import { mayBeFromCutting, type Need, type Python, startPython } from "./python.js";
 
 declare const PORTSIDE_MANIFEST: Manifest;
 
@@ -26,7 +26,7 @@ async function start(stage: Stage): Promise<Python> {
     python = await startPython(load, manifest, stage);
   } catch (error) {
     // Some browser may start Python by another path than those that the lean wasm was tested in.
-    if (load.hasTrapped()) return start(manifest.full);
+    if (stage.lean && mayBeFromCutting(error)) return start(manifest.full);
     throw error;
   }
   return python;
@@ -34,7 +34,7 @@ async function start(stage: Stage): Promise<Python> {
 
 async function addMore(to: Python): Promise<Python> {
   announce(manifest.more);
-  await load.add(to.pyodide, manifest.more);
+  await load.add(to.instance, manifest.more);
   python = { ...to, stage: wider };
   return python;
 }

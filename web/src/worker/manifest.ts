@@ -12,6 +12,10 @@ export interface Stage {
   stdlib: Asset;
   /** These are unpacked into site-packages. */
   archives: Asset[];
+  /** Whether it lacks something, so that a job may need a later stage. */
+  lean?: boolean;
+  /** Whether a dependency can import `js` and `pyodide`. That makes the start far slower. */
+  connectsJavaScript?: boolean;
 }
 
 export interface Manifest {
@@ -21,8 +25,10 @@ export interface Manifest {
   more: Asset[];
   /** Pyodide as it is published, for a job that needs anything else. */
   full: Stage;
-  /** The `info` of Pyodide's lock file, which it does not start without. */
-  lockInfo: object;
+  /** Portside's own Python, with which every stage starts. */
+  core: Asset;
+  /** This changes whenever the code that starts Python does. */
+  loader: string;
   /** The module that defines each domain's chain. */
   modules: Record<string, string>;
 }

@@ -1,32 +1,33 @@
-// Start Portside's core in Pyodide, and run jobs in it.
-import type { PyodideAPI } from "pyodide";
+// Start a stage, and run jobs in it.
+import { type Instance, Stopped } from "./emscripten.js";
 import type { Loader } from "./loader.js";
 import type { Manifest, Stage } from "./manifest.js";
 import type { Job, Reply } from "./protocol.js";
 
 /**
- * What a job needs before it can have a reply. bundle/_portside_lean.py explains the three. After
- * any but the first, this Python answers no more jobs.
+ * What a job needs before it can have a reply. bundle/_portside_lean.py explains the first three.
+ * The last is like "full", but it was the wasm or the glue that lacked something. After any but the
+ * first, this Python answers no more jobs.
  */
-export type Need = "more" | "restart" | "full";
+export type Need = "more" | "restart" | "full" | "wasm";
 
 export interface Python {
-  pyodide: PyodideAPI;
+  instance: Instance;
   stage: Stage;
   run(job: Job): Reply | Need;
 }
 
 export async function startPython(load: Loader, manifest: Manifest, stage: Stage): Promise<Python> {
-  const pyodide = await load.start(stage);
-  const lean = pyodide.pyimport("_portside_lean");
-  if (stage !== manifest.full) lean.watch_imports();
-  const bridge = pyodide.pyimport("portside.bridge");
-  bridge.start(JSON.stringify(manifest.modules));
-  pyodide.pyimport("sitecustomize").end_start_up();
-  const [attempt, runInBridge] = [lean.attempt, bridge.run];
+  const instance = await load.start(stage);
+  instance.call("start", JSON.stringify({ modules: manifest.modules, lean: !!stage.lean }));
 
-  function run({ text, ...request }: Job): Reply | Need {
-    const answer: string = attempt(runInBridge, JSON.stringify(request), text);
+  function run(job: Job): Reply | Need {
+    const { text, ...request } = job;
+    // UTF-8 cannot carry a lone surrogate, but JSON has an escape for it.
+    const sent = /\p{Surrogate}/u.test(text)
+      ? JSON.stringify(job)
+      : `${JSON.stringify(request)}\n${text}`;
+    const answer = instance.call("run", sent);
     const end = answer.indexOf("\n");
     if (end < 0) return answer as Need;
     const outcome = JSON.parse(answer.slice(0, end));
@@ -34,16 +35,21 @@ export async function startPython(load: Loader, manifest: Manifest, stage: Stage
   }
 
   return {
-    pyodide,
+    instance,
     stage,
     run(job) {
       try {
-        const reply = run(job);
-        return load.hasTrapped() ? "full" : reply;
+        return run(job);
       } catch (error) {
-        if (load.hasTrapped()) return "full";
-        throw error;
+        if (!stage.lean || !mayBeFromCutting(error)) throw error;
+        return ((error instanceof Stopped && error.lastWords) || "wasm") as Need;
       }
     },
   };
+}
+
+/** Whether the full stage might not fail in this way. The last two come from the lean glue. */
+export function mayBeFromCutting(error: unknown): boolean {
+  const kinds = [Stopped, WebAssembly.RuntimeError, ReferenceError, TypeError];
+  return kinds.some((kind) => error instanceof kind);
 }

@@ -1,0 +1,86 @@
+"""The browser keeps a started Python's memory. It holds nobody's data, and is never needed."""
+
+import pytest
+
+from e2e.harness import visit
+from e2e.store.branches import ASK, write_branches
+
+SECRET = "a-customer's-own-words"
+DRAFT = f'{{"version": 0, "branch": "echo", "text": "{SECRET}"}}'
+ANSWERS = [ascii(SECRET)]
+
+# Only an ordinary start asks for random bytes, which are the seed of Python's hashes.
+SPY = b"""const randomUnwatched = crypto.getRandomValues.bind(crypto);
+    self.ordinaryStart = false;
+    crypto.getRandomValues = (bytes) => ((ordinaryStart = true), randomUnwatched(bytes));"""
+WITH_SNAPSHOT = """async () => {{
+    const cache = await caches.open("portside-python");
+    const [address] = await cache.keys();
+    const kept = await cache.match(address);
+    const [bytes, headers] = [new Uint8Array(await kept.arrayBuffer()), kept.headers];
+    {}
+}}"""
+
+
+@pytest.fixture
+def site(serve, bundle_of):
+    site = serve({"/porters": bundle_of("branches", write_branches)})
+    site.prelude, site.edit = b"", lambda script: script
+
+    def intercept(handler, path):
+        if "/worker-" not in path:
+            return False
+        script = SPY + site.prelude + site.edit(site.file(path).read_bytes())
+        handler.answer(script, "text/javascript")
+        return True
+
+    site.intercept = intercept
+    return site
+
+
+@pytest.fixture
+def first(context, site):
+    """A page that has ported a draft, and left a snapshot."""
+    page = visit(context, site.url)
+    assert page.evaluate(ASK, [DRAFT, None]) == ANSWERS
+    return page
+
+
+def starts_as_usual(context, site):
+    page = visit(context, site.url)
+    assert page.evaluate(ASK, [DRAFT]) == ANSWERS
+    return page.workers[0].evaluate("ordinaryStart")
+
+
+def test_the_next_visit_starts_from_the_snapshot(context, site, first):
+    # However slow this machine is, the worker now waits for the snapshot.
+    site.prelude = b"self.setTimeout = () => {};"
+    assert first.workers[0].evaluate("ordinaryStart")
+    assert not starts_as_usual(context, site)
+
+
+def test_it_holds_neither_a_document_nor_a_porter(first):
+    search = f"""const text = new TextDecoder("latin1").decode(bytes);
+        return [{SECRET!r}, "branch_porters", "portside.bridge"].map((s) => text.includes(s));"""
+    assert first.evaluate(WITH_SNAPSHOT.format(search)) == [False, False, True]
+
+
+@pytest.mark.parametrize(
+    ("change", "body"), [("bytes[5e6] ^= 1", "bytes"), ("", "bytes.slice(0, -1)"), ("", "''")]
+)
+def test_a_damaged_snapshot_is_not_used(context, site, first, change, body):
+    damage = f"{change}; await cache.put(address, new Response({body}, {{ headers }}));"
+    first.evaluate(WITH_SNAPSHOT.format(damage))
+    assert starts_as_usual(context, site)
+
+
+@pytest.mark.parametrize("before", [b'"loader": "', b'"lean": {"glue": "'])
+def test_another_runtime_does_not_use_it(context, site, first, before):
+    site.edit = lambda script: script.replace(before, before + b"./")
+    assert starts_as_usual(context, site)
+
+
+@pytest.mark.parametrize("answer", ["new Promise(() => {})", "Promise.reject(new Error('denied'))"])
+def test_storage_that_hangs_or_refuses_does_not_stop_a_port(context, site, answer):
+    site.prelude = f"caches.match = caches.open = caches.delete = () => {answer};".encode()
+    assert starts_as_usual(context, site)
