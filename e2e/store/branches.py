@@ -169,6 +169,16 @@ def write_branches(folder):
     return write_project(folder, "branch_porters", files)
 
 
+def run_first(site, code, edit=lambda script: script):
+    """From now on, each new worker runs `code`, and then what `edit` makes of its own script."""
+    site.intercept = lambda handler, path: (
+        "/worker-" in path
+        and not handler.answer(
+            code.encode() + edit(site.file(path).read_bytes()), "text/javascript"
+        )
+    )
+
+
 def drafts(names):
     return [json.dumps({"version": 0, "branch": name}) for name in names]
 

@@ -8,7 +8,7 @@ import pytest
 from portside.history.guard.purity import _PURE
 
 from e2e.harness import visit
-from e2e.store.branches import ASK, ORDINARY, RARE, drafts, on_cpython, write_branches
+from e2e.store.branches import ASK, ORDINARY, RARE, drafts, on_cpython, run_first, write_branches
 from e2e.store.test_firefox import FIREFOX
 from e2e.webkit.conftest import webkit  # noqa: F401
 
@@ -46,6 +46,8 @@ def ask(request, site):
 
 @pytest.mark.slow
 def test_each_browser_needs_the_full_runtime_only_for_rare_branches(ask, site, expected):
+    # Safari can say how much room is left, but WebKitGTK cannot, and so would keep no snapshot.
+    run_first(site, "navigator.storage ??= { estimate: () => ({ quota: 1e9 }) };")
     explained, *answers = ask([INVALID, *drafts(ORDINARY)])
     assert "must be of type integer" in explained
     assert dict(zip(ORDINARY, answers, strict=True)) == {name: expected[name] for name in ORDINARY}
@@ -103,11 +105,8 @@ def watch_starts(site, statement=""):
         WebAssembly.instantiate = (module, imports) => {{
             if (imports?.env?._abort_js) {{ self.starts = (self.starts ?? 0) + 1; {statement} }}
             return instantiateUnwatched(module, imports);
-        }};""".encode()
-    site.intercept = lambda handler, path: (
-        "/worker-" in path
-        and not handler.answer(spy + site.file(path).read_bytes(), "text/javascript")
-    )
+        }};"""
+    run_first(site, spy)
 
 
 def test_an_invalid_draft_is_explained_by_the_python_that_is_already_running(context, site):

@@ -3,16 +3,18 @@
 import pytest
 
 from e2e.harness import visit
-from e2e.store.branches import ASK, write_branches
+from e2e.store.branches import ASK, run_first, write_branches
 
 SECRET = "a-customer's-own-words"
 DRAFT = f'{{"version": 0, "branch": "echo", "text": "{SECRET}"}}'
 ANSWERS = [ascii(SECRET)]
 
 # Only an ordinary start asks for random bytes, which are the seed of Python's hashes.
-SPY = b"""const randomUnwatched = crypto.getRandomValues.bind(crypto);
+SPY = """const randomUnwatched = crypto.getRandomValues.bind(crypto);
     self.ordinaryStart = false;
     crypto.getRandomValues = (bytes) => ((ordinaryStart = true), randomUnwatched(bytes));"""
+# However slow the machine is, a worker with no timers waits for the snapshot.
+WAIT = "self.setTimeout = () => {};"
 WITH_SNAPSHOT = """async () => {{
     const cache = await caches.open("portside-python");
     const [address] = await cache.keys();
@@ -25,16 +27,7 @@ WITH_SNAPSHOT = """async () => {{
 @pytest.fixture
 def site(serve, bundle_of):
     site = serve({"/porters": bundle_of("branches", write_branches)})
-    site.prelude, site.edit = b"", lambda script: script
-
-    def intercept(handler, path):
-        if "/worker-" not in path:
-            return False
-        script = SPY + site.prelude + site.edit(site.file(path).read_bytes())
-        handler.answer(script, "text/javascript")
-        return True
-
-    site.intercept = intercept
+    run_first(site, SPY)
     return site
 
 
@@ -43,6 +36,7 @@ def first(context, site):
     """A page that has ported a draft, and left a snapshot."""
     page = visit(context, site.url)
     assert page.evaluate(ASK, [DRAFT, None]) == ANSWERS
+    run_first(site, SPY + WAIT)
     return page
 
 
@@ -53,8 +47,6 @@ def starts_as_usual(context, site):
 
 
 def test_the_next_visit_starts_from_the_snapshot(context, site, first):
-    # However slow this machine is, the worker now waits for the snapshot.
-    site.prelude = b"self.setTimeout = () => {};"
     assert first.workers[0].evaluate("ordinaryStart")
     assert not starts_as_usual(context, site)
 
@@ -76,11 +68,11 @@ def test_a_damaged_snapshot_is_not_used(context, site, first, change, body):
 
 @pytest.mark.parametrize("before", [b'"loader": "', b'"lean": {"glue": "'])
 def test_another_runtime_does_not_use_it(context, site, first, before):
-    site.edit = lambda script: script.replace(before, before + b"./")
+    run_first(site, SPY + WAIT, lambda script: script.replace(before, before + b"./"))
     assert starts_as_usual(context, site)
 
 
 @pytest.mark.parametrize("answer", ["new Promise(() => {})", "Promise.reject(new Error('denied'))"])
 def test_storage_that_hangs_or_refuses_does_not_stop_a_port(context, site, answer):
-    site.prelude = f"caches.match = caches.open = caches.delete = () => {answer};".encode()
+    run_first(site, f"{SPY} caches.match = caches.open = caches.delete = () => {answer};")
     assert starts_as_usual(context, site)

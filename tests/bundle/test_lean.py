@@ -57,7 +57,8 @@ def test_nothing_points_into_the_middle_of_a_docstring_that_is_left_out(stock):
     numbers |= set(memoryview(after)[3_200_000 : len(after) // 4 * 4].cast("I"))
     changed = {n for n in numbers if 0 < n < len(after) and before[n] != after[n]}
     changed = {n for n in changed if not any(n in t for t in lean_wasm.DATA_LEFT_OUT.values())}
-    assert changed == set()
+    # These are masks, digits of pi, and the days before 1970, which only look like addresses.
+    assert changed == {0x70000, 0xC0000, 0xC0001, 0x20FC02, 0x921FB, 719_163, 719_528}
 
 
 def test_fixtures_that_need_the_whole_wasm_get_it_from_the_start(tmp_path, stock):

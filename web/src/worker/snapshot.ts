@@ -6,7 +6,8 @@ import type { Memory } from "./emscripten.js";
 const CACHE = "portside-python";
 // The write waits until the first draft is likely to be stored, so that they do not compete.
 const WRITE_AFTER_MILLISECONDS = 300;
-// Drafts' originals share the site's quota, and a snapshot must never take their room.
+// Drafts' originals share the site's quota, and a snapshot must never take their room. A browser
+// that cannot say how much is free keeps none.
 const FREE_BYTES_NEEDED = 200e6;
 
 export interface Snapshot {
@@ -48,7 +49,8 @@ export function snapshotOf(runtime: string): Snapshot {
   return {
     read: () => read().catch(() => undefined),
     write(copy) {
-      if (!("caches" in globalThis)) return; // Node has none, and nor has a plain-http page.
+      // Node has no such storage, and nor has a plain-http page.
+      if (!globalThis.navigator?.storage?.estimate) return;
       const memory = copy();
       setTimeout(() => write(memory).catch(() => {}), WRITE_AFTER_MILLISECONDS);
     },
