@@ -202,6 +202,16 @@ def test_shared_definitions_stay_shared(v0, in_another_file):
         assert len(v0.read(name)) < 2 * size
 
 
+def test_a_label_after_a_range_is_explained(v0):
+    stamp = 'Field("/v", labels=[Range("1.0", below="2.0")])'
+    v0.write(f"{DOMAIN}/__init__.py", "from portside import Range\n" + declaration(stamp=stamp))
+    v0.write(LIVE, closed(v=STRING))
+    v0.ship()
+    add_optional(v0, "zoom")
+    assert "with one from 2.0 on" in v0.run("bump session").err
+    assert 'Range("2.0", below=...)' in v0.ok("bump session --label 2.0")
+
+
 def test_a_label_can_be_corrected(v0):
     v0.write(f"{DOMAIN}/__init__.py", declaration(stamp='Field("/v", labels=["1.0"])'))
     v0.write(LIVE, closed(v={"const": "1.0"}))

@@ -96,6 +96,8 @@ AS_DATE = (
     "at = datetime(1970, 1, 1) + timedelta(milliseconds=doc['n'])\n"
     "doc['n'] = at.isoformat(timespec='milliseconds')"
 )
+LOWER = "doc['by'] = {k.lower(): v for k, v in doc['by'].items()}"
+REFUSE = "raise PortingRefusedError('clash')"
 PIXELS = record(n={"type": "string", "pattern": "^[0-9](px)?$"}), record(n=INTEGER)
 STATE = [{"state": '{"state": 1}', "zoom": 2}]
 
@@ -171,6 +173,8 @@ def limited(**limit):
         ),
         ((record(n={"type": ["integer", "string"]}), record(n=STRING)), "doc['n'] = str(doc['n'])"),
         (TO_TEXT, AS_DATE),
+        (MAP[:1] * 2, f"n = len(doc['by'])\n{LOWER}\nif len(doc['by']) < n: {REFUSE}"),
+        ((record(by=mapping({"const": True})),) * 2, LOWER),
         (WHOLE, "doc['n'] = round(doc['n'] * 100)"),
         (PIXELS, "doc['n'] = int(doc['n'].removesuffix('px'))"),
         (
@@ -265,6 +269,7 @@ def test_a_right_porter_passes(schemas, body):
             MERGED,
             "the keys of /by",
         ),
+        (MAP[:1] * 2, LOWER, MERGED, "overwrites"),
         (OPEN_RENAME, MOVE.replace("title", "titel"), MISSPELLED, "/titel"),
         (OPEN_RENAME, MOVE.replace("title", "heading"), MISSPELLED, '"title"'),
         (OPEN_RENAME, "if 'name' in doc: doc['Title'] = doc['name']", MISSPELLED, "/Title"),

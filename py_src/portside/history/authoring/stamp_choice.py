@@ -99,7 +99,8 @@ def _field(fields: Fields, pointer: str, version: int) -> StampChoice:
         return StampChoice(stamp, version)
     advice = (
         f"The schema does not allow {version} at {pointer}. If the app spells its versions "
-        "otherwise, set floor= and the Field's labels= in __init__.py."
+        "otherwise, list them as the Field's labels in __init__.py, such as "
+        'labels=["1.0"] or labels=[Range("3.57.0", below="4.0.0")].'
     )
     return StampChoice(stamp, version, advice, admits_version=False)
 

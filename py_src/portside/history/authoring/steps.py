@@ -27,7 +27,7 @@ from .drafting.questions import Ask, plan_by_asking
 from .drafting.site import typed
 from .drafting.source import porter_source
 from .freezing import freeze
-from .labels import next_stamp
+from .labels import next_stamp, range_advice
 from .porter_file import PorterFile, checksum_of, read_porter, with_header
 from .record import Recording, record_fixture
 from .step_fixtures import fixtures_of, write_fixtures
@@ -104,7 +104,7 @@ class NewStep:
         if known and is_kept:
             return self._about_kept_porter(known, code) + self._finish(is_kept=True)
         write_text(self._port, with_header(code, options))
-        return self._finish(is_kept=False)
+        return self._finish(is_kept=False) + range_advice(self._stamp, self._version + 1)
 
     def _admit_stamp(self) -> bool:
         """Let the live schema hold the new stamp. True if the author has changed nothing in it."""

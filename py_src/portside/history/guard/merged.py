@@ -7,12 +7,13 @@ whatever takes its place. A number may also be rounded, if it stays within a ten
 import json
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import combinations, islice
 from typing import Any
 
 from ...errors import quote
+from ...project.generator.variants import with_value
 from ..state.variants import kind_of
 from .places import Leaf
 from .trials import Sample, Trials
@@ -49,7 +50,29 @@ def merged_values(trials: Trials) -> list[str]:
             uses[definition] += 1
             if pair := _merged_pair(groups, trials.members(leaf.place)):
                 lines[definition] = f"{' and '.join(sorted(map(quote, pair)))} at {leaf.place.name}"
-    return list(dict.fromkeys(lines.values()))
+    return list(dict.fromkeys([*lines.values(), *_overwritten_entries(trials)]))
+
+
+def _overwritten_entries(trials: Trials) -> Iterator[str]:
+    """Even the case of a key matters, because two keys that merge leave only one of two entries."""
+    tried, limit = set[Any](), trials.effort + _MOST_EFFORT
+    for sample in sorted(trials.samples, key=lambda sample: sample.size):
+        for leaf in sample.leaves:
+            if not leaf.place.is_key or leaf.place.name in tried or trials.effort > limit:
+                continue
+            entries, key, twin = leaf.holder(sample.document), leaf.value, leaf.value.swapcase()
+            others = (item for item in entries.values() if item and item != entries[key])
+            if twin == key or not entries[key] or (other := next(others, None)) is None:
+                continue
+            tried.add(leaf.place.name)
+            first, second = {key: entries[key]}, {twin: other}
+            twins, strangers, *alone = (
+                trials.output(sample, with_value(sample.document, leaf.location[:-1], some))
+                for some in (first | second, first | {f"{key}x": other}, first, second)
+            )
+            if twins is not None and twins in alone and strangers not in alone:
+                pair = f"{quote(key)} and {quote(twin)}"
+                yield f"{pair} at {leaf.place.name}, so that one entry overwrites the other"
 
 
 def _candidates(trials: Trials, sample: Sample, leaf: Leaf) -> Iterable[Any]:

@@ -89,10 +89,11 @@ class Trials:
             if leaf.place.is_key and not is_free:
                 continue
             if self._is_valid(variation := leaf.replaced(sample.document, other)):
-                self.effort += sample.size + _CHARACTERS_PER_RUN
-                yield other, self._output(variation)
+                yield other, self.output(sample, variation)
 
-    def _output(self, document: Any) -> str | None:
+    def output(self, sample: Sample, document: Any) -> str | None:
+        """The output for a variation of the sample, or None if that is invalid or refused."""
+        self.effort += sample.size + _CHARACTERS_PER_RUN
         try:
             return _text(run_step(self._chain, self._version, document).document)
         except PortingError:

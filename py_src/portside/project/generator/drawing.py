@@ -38,7 +38,7 @@ _BRANCHES = "branches"
 """A keyword of our own, for a union whose branch is not chosen yet."""
 _HARD_KEYWORDS = {"oneOf", "not", "if"}
 # No schema is likely to gain a field with one of these names, which would make them invalid.
-_KEYS = ("key-1", "key-2", "other key", "ключ", "a/b~c", "17")
+_KEYS = ("key-1", "key-2", "Other key", "ключ", "a/b~c", "17")
 _T = TypeVar("_T")
 
 
