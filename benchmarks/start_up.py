@@ -1,6 +1,7 @@
 """The first old draft of a page, for which Python has to be fetched and started."""
 
 import json
+import subprocess
 import time
 from contextlib import closing
 from functools import partial
@@ -8,7 +9,7 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from . import projects
+from . import projects, with_pyrmute
 from .browser import BenchmarkSite, in_page, load, prepare, profile
 from .shapes import DASHBOARD, SIZES
 from .timing import Times, header, race, ratio, row
@@ -46,6 +47,19 @@ def many_domains(folder: Path) -> None:
         row(title, few, many, f"{many.median / few.median - 1:+.0%}")
 
 
+def in_node(folder: Path) -> None:
+    """`portText` over 5 hops in a new Node process, and then again"""
+    bundle = projects.bundled(projects.one_domain(folder))
+    header("Document", "First old draft", "Next old draft")
+    for size in SIZES:
+        text = DASHBOARD.text(SIZES[size], 5)
+        expected = with_pyrmute.validating_the_result(DASHBOARD, text)
+        given = json.dumps({"domain": DASHBOARD.name, "text": text, "expected": expected}).encode()
+        command = ["node", str(Path(__file__).with_name("in_node.mjs")), str(bundle / "index.js")]
+        rounds = [json.loads(subprocess.check_output(command, input=given)) for _ in range(7)]
+        row(f"dashboard, {size}", *(Times(list(times)) for times in zip(*rounds, strict=True)))
+
+
 def _bytes_to_explain(folder: Path) -> int:
     invalid = json.dumps({**json.loads(DASHBOARD.text(SIZES["50 KB"], 5)), "items": None})
     site = BenchmarkSite(folder, {"/one": projects.bundled(projects.one_domain(folder))})
@@ -76,6 +90,7 @@ def _visits(
                         prepare(page, DASHBOARD, DASHBOARD.text(SIZES["50 KB"], 5))
                         time.sleep(1)  # The browser's own start is over by then.
                         times.append(in_page(page, "timeOpen", name, 1)())
+                        time.sleep(1)  # A user stays a while, and the browser fills its caches.
                     sent.append(site.sent)
             assert sent[2] == sent[1], "the second visit was not served from the cache"
             fetched[contender] = sent[1] - sent[0]

@@ -94,6 +94,12 @@ def test_a_text_reaches_python_as_it_is(context, site):
     assert visit(context, site.url).evaluate(ask) == [ascii("é😀"), ascii("\ud800 \udc00")]
 
 
+def test_files_are_found_though_the_browser_s_clock_stands_still(context, site, expected):
+    run_first(site, "Date.now = () => 1e12;")
+    explained, answer = visit(context, site.url).evaluate(ASK, [INVALID, *drafts(["uuid"])])
+    assert ("must be of type integer" in explained, answer) == (True, expected["uuid"])
+
+
 def test_every_module_that_the_guard_allows_has_a_branch():
     tried = {name for modules, _ in (ORDINARY | RARE).values() for name in modules.split(", ")}
     assert {name for name in _PURE if not {name, name.partition(".")[0]} & tried} == {"portside"}

@@ -69,7 +69,7 @@ def test_fixtures_that_need_the_whole_wasm_get_it_from_the_start(tmp_path, stock
 @pytest.mark.parametrize(("body", "kept"), [("pass", False), ("doc.get('a', json).__doc__", True)])
 def test_the_library_keeps_its_docstrings_if_a_porter_may_read_one(tmp_path, stock, body, kept):
     files = first_port(tmp_path, body, "import json")
-    assert (b"Serialize ``obj``" in unpack(files["stdlib.zip"])["json/__init__.pyc"]) == kept
+    assert (b"Serialize ``obj``" in unpack(files["library.zip"])["json/__init__.pyc"]) == kept
     assert (b"Return the number of items in a container" in files["pyodide.wasm"]) == kept
     assert len(files["pyodide.wasm"]) < 0.6 * len(stock)
 

@@ -21,8 +21,8 @@ interface Piece {
 // What src/worker/emscripten.ts takes from the glue and from the wasm.
 const FOR_LOADER = [
   ...["ENV", "FS", "stringToNewUTF8", "PyImport_ImportModule", "PyObject_GetAttrString"],
-  ...["PyObject_CallNoArgs", "PyErr_Print", "emscripten_get_sbrk_ptr"],
-  ...["emscripten_stack_get_end", "emscripten_stack_get_base"],
+  ...["PyObject_CallNoArgs", "PyErr_Print", "PySys_GetObject", "PyDict_Clear"],
+  ...["emscripten_get_sbrk_ptr", "emscripten_stack_get_end", "emscripten_stack_get_base"],
 ];
 
 // These statements set up Pyodide's JavaScript API, a game's main loop, and sound.

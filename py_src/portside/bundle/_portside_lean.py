@@ -65,7 +65,6 @@ def attempt(job: Callable[[], str]) -> str:
     try:
         return job()
     except _NotFetchedError:
-        sys.path_importer_cache.clear()  # It remembers which files were absent.
         return "more"
 
 

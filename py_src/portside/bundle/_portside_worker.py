@@ -32,7 +32,6 @@ def start() -> None:
     from portside import bridge
 
     settings = json.loads(_read())
-    sys.path_importer_cache.clear()  # It remembers which files were absent.
     if settings["lean"]:
         watch_imports()
     site.addsitedir(site.getsitepackages()[0])  # A dependency may come with a .pth file.

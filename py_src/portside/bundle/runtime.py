@@ -31,6 +31,11 @@ _ORDINARY = (
 )
 # Only the full stage can connect these to JavaScript.
 _NEED_JAVASCRIPT = ("js", "pyodide", "pyodide_js", "_pyodide")
+# Python imports these as it starts, which it does while the other modules are still on their way.
+_BEFORE_PORTSIDE = re.compile(
+    r"(encodings|codecs|io|abc|os|stat|site|_sitebuiltins|_collections_abc|(posix|generic)path)[./]"
+)
+_SITE_PACKAGES = "site-packages"
 _IMPORTED_LATE = ("portside/salvage/", "portside/schemas/explain.")
 _NEVER_READ = re.compile(r"/(tests|benchmarks|sboms)/|\.pyi$")
 _READS_DOCSTRINGS = re.compile(rb"__doc__|getdoc|pydoc")
@@ -73,6 +78,7 @@ class Runtime:
         own = [*toolchain.compile(packages.dependencies), *toolchain.compile([packages.porters])]
         explaining = _files_of(toolchain.compile(packages.explaining))
         explaining = {n: data for n, data in explaining.items() if not _NEVER_READ.search(n)}
+        portside = self._add("portside.zip", {f"{_SITE_PACKAGES}/{n}": core[n] for n in core})
         self._always = [assets.add(wheel.name, wheel.data) for wheel in own]
         on_demand = [self._add("explain.zip", late), self._add("jsonschema.zip", explaining)]
 
@@ -82,10 +88,10 @@ class Runtime:
             "full": {
                 **self._whole,
                 "stdlib": assets.add("stdlib_full.zip", stdlib),
+                "core": [portside],
                 "archives": [*self._always, *on_demand],
                 "connectsJavaScript": True,
             },
-            "core": self._add("portside.zip", core),
             "loader": node.key,
             "modules": dict(modules),
         }
@@ -110,7 +116,13 @@ class Runtime:
             cut = lean_interpreter(node, _extensions(explaining), progress, docstrings=docstrings)
             lean = self._add_interpreter(cut)
         start = {name: self._stdlib[name] for name in self._start_files}
-        self.manifest["lean"] = {**lean, "stdlib": self._add("stdlib.zip", start), "lean": True}
+        first = {name: start.pop(name) for name in list(start) if _BEFORE_PORTSIDE.match(name)}
+        self.manifest["lean"] = {
+            **lean,
+            "stdlib": self._add("stdlib.zip", first),
+            "core": [self._add("library.zip", start), portside],
+            "lean": True,
+        }
         self.include_in_lean(())
 
     def include_in_lean(self, stdlib_files: Iterable[str]) -> None:
@@ -129,7 +141,7 @@ class Runtime:
         if part == "more":
             return [asset["file"] for asset in self.manifest[part]]
         stage = self.manifest[part]
-        assets = [stage["wasm"], stage["stdlib"], self.manifest["core"], *stage["archives"]]
+        assets = [stage["wasm"], stage["stdlib"], *stage["core"], *stage["archives"]]
         return [stage["glue"], *(asset["file"] for asset in assets)]
 
     def run(self, stage: StageName, jobs: Sequence[object]) -> Run:

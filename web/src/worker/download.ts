@@ -43,8 +43,9 @@ export function createDownloader(assets: string, report: (progress: Progress) =>
     progress.loaded -= size;
   }
 
-  async function download(asset: Asset) {
+  async function download(asset: Asset, after?: Promise<unknown>) {
     progress.total += asset.size;
+    await after;
     try {
       // A name has one content, so any cached copy will do, unless a broken deploy was cached.
       const bytes =
@@ -56,8 +57,9 @@ export function createDownloader(assets: string, report: (progress: Progress) =>
     }
   }
 
-  function read(asset: Asset) {
-    const started = downloads.get(asset.file) ?? download(asset);
+  /** With `after`, the request waits, so that it takes no bandwidth from what is needed sooner. */
+  function read(asset: Asset, after?: Promise<unknown>) {
+    const started = downloads.get(asset.file) ?? download(asset, after);
     downloads.set(asset.file, started);
     return started;
   }

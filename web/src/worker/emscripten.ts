@@ -9,8 +9,8 @@ export type Glue = (settings: object) => Promise<unknown>;
 export type Memory = [Uint8Array<ArrayBuffer>, Uint8Array<ArrayBuffer>];
 
 export interface Instance {
-  /** Unpack a zip file or a wheel into site-packages. */
-  unpack(archive: Uint8Array): void;
+  /** Unpack a zip file or a wheel into a folder of Python's library. */
+  unpack(archive: Uint8Array, into: "." | "site-packages"): void;
   /** Call a function of bundle/_portside_worker.py. It throws `Stopped` or Python's traceback. */
   call(name: string, request?: string): string;
   copyMemory(): Memory;
@@ -46,6 +46,8 @@ type Exports = Record<
   | "PyObject_GetAttrString"
   | "PyObject_CallNoArgs"
   | "PyErr_Print"
+  | "PySys_GetObject"
+  | "PyDict_Clear"
   | "emscripten_stack_get_end"
   | "emscripten_stack_get_base"
   | "emscripten_get_sbrk_ptr",
@@ -56,6 +58,7 @@ const LIBRARY = "/lib/python3.14";
 const [REQUEST, ANSWER] = ["/tmp/request", "/tmp/answer"];
 const ENVIRONMENT = {
   HOME: "/home/pyodide",
+  PYTHONPATH: LIBRARY,
   // With this, a stray SystemExit is reported like any other error.
   PYTHONINSPECT: "1",
   // The lean wasm has no frozen copy of `os`, `site` and the like.
@@ -97,6 +100,7 @@ export async function instantiate(
           for (const folder of ["site-packages", "lib-dynload"]) {
             module.FS.mkdirTree(`${LIBRARY}/${folder}`);
           }
+          module.FS.mkdirTree(ENVIRONMENT.HOME);
           write("/lib/python314.zip", stdlib);
           write(ANSWER, new Uint8Array());
         },
@@ -140,15 +144,17 @@ export async function instantiate(
 
   return {
     // This is far quicker than Pyodide's `loadPackage`, which unpacks in Python.
-    unpack(archive) {
+    unpack(archive, into) {
       const folders = new Set<string>();
       for (const [name, bytes] of Object.entries(unzipSync(archive))) {
-        const path = `${LIBRARY}/site-packages/${name}`;
+        const path = `${LIBRARY}/${into}/${name}`;
         const folder = path.replace(/\/[^/]*$/, "");
         if (!folders.has(folder)) module.FS.mkdirTree(folder);
         folders.add(folder);
         if (!name.endsWith("/")) write(path, bytes);
       }
+      // Python remembers what each folder held, and a coarse clock would hide the change from it.
+      c.PyDict_Clear(c.PySys_GetObject(module.stringToNewUTF8("path_importer_cache")));
     },
     call(name, request = "") {
       write(REQUEST, encoder.encode(request));

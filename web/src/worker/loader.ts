@@ -23,21 +23,27 @@ export function createLoader(
   report: (progress: Progress) => void,
 ): Loader {
   const { read, compile } = createDownloader(assets, report);
+  const readAll = (files: Asset[]) => Promise.all(files.map((asset) => read(asset)));
 
   async function prepare(stage: Stage): Promise<Instance> {
-    const files = [stage.glue, stage.wasm.sha256, stage.stdlib.sha256, manifest.core.sha256];
-    const snapshot = stage.lean ? snapshotOf([manifest.loader, ...files].join()) : undefined;
+    const hashes = [stage.wasm, stage.stdlib, ...stage.core].map(({ sha256 }) => sha256);
+    const snapshot = stage.lean ? snapshotOf([manifest.loader, stage.glue, ...hashes]) : undefined;
     const kept = snapshot?.read();
-    const [wasm, glue, stdlib, core] = await Promise.all([
+    // Python's own start needs none of the core, so that is fetched meanwhile, after the wasm.
+    // A start from a snapshot takes no time, so then nothing waits.
+    const arrived = read(stage.wasm);
+    const turn = Promise.race([arrived, kept?.then<unknown>((found) => found ?? arrived)]);
+    const core = Promise.all(stage.core.map((asset) => read(asset, turn)));
+    core.catch(() => {}); // It is awaited below, unless something else has failed before.
+    const [wasm, glue, stdlib] = await Promise.all([
       compile(stage.wasm),
       importGlue(stage.glue),
       read(stage.stdlib),
-      read(manifest.core),
     ]);
 
     async function withCore(memory?: Memory): Promise<Instance> {
       const instance = await instantiate(glue, wasm, stdlib, memory);
-      instance.unpack(core);
+      for (const archive of await core) instance.unpack(archive, ".");
       if (stage.connectsJavaScript) instance.connectJavaScript();
       instance.call("prepare"); // In a snapshot this is done already, so it only tries that out.
       return instance;
@@ -56,12 +62,12 @@ export function createLoader(
   }
 
   async function add(instance: Instance, archives: Asset[]): Promise<void> {
-    for (const archive of await Promise.all(archives.map(read))) instance.unpack(archive);
+    for (const archive of await readAll(archives)) instance.unpack(archive, "site-packages");
   }
 
   return {
     async start(stage) {
-      const [instance] = await Promise.all([prepare(stage), ...stage.archives.map(read)]);
+      const [instance] = await Promise.all([prepare(stage), readAll(stage.archives)]);
       await add(instance, stage.archives);
       return instance;
     },

@@ -10,6 +10,8 @@ export interface Stage {
   glue: string;
   wasm: Asset;
   stdlib: Asset;
+  /** Portside's own Python and what that imports. These are unpacked into the library's folder. */
+  core: Asset[];
   /** These are unpacked into site-packages. */
   archives: Asset[];
   /** Whether it lacks something, so that a job may need a later stage. */
@@ -25,8 +27,6 @@ export interface Manifest {
   more: Asset[];
   /** Pyodide as it is published, for a job that needs anything else. */
   full: Stage;
-  /** Portside's own Python, with which every stage starts. */
-  core: Asset;
   /** This changes whenever the code that starts Python does. */
   loader: string;
   /** The module that defines each domain's chain. */

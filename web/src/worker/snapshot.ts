@@ -18,7 +18,7 @@ export interface Snapshot {
 }
 
 /** `runtime` names every file and all the code that went into the start. */
-export function snapshotOf(runtime: string): Snapshot {
+export function snapshotOf(runtime: string[]): Snapshot {
   // Python reads these from the browser as it starts.
   const year = new Date().getFullYear();
   const zone = [0, 6].map((month) => new Date(year, month).getTimezoneOffset());
