@@ -1,5 +1,6 @@
 """What goes into the lean stage. e2e/store/test_lean.py runs it in the browsers."""
 
+import filecmp
 import hashlib
 import json
 
@@ -14,8 +15,18 @@ from tests.bundle.helpers import write_memo
 
 
 @pytest.fixture(scope="module")
-def stock():
-    return (Node(print).pyodide / "pyodide.asm.wasm").read_bytes()
+def node():
+    return Node(print)
+
+
+@pytest.fixture(scope="module")
+def stock(node):
+    return (node.pyodide / "pyodide.asm.wasm").read_bytes()
+
+
+@pytest.fixture(scope="module")
+def whole(node):
+    return Module(node, node.pyodide / "pyodide.asm.wasm")
 
 
 def first_port(folder, body, imports="", dependencies=()):
@@ -31,34 +42,41 @@ def test_the_lists_of_what_to_keep_were_made_for_the_pinned_pyodide(stock):
     assert hashlib.sha256(stock).hexdigest() == lean_wasm.FITS_SHA256
 
 
-def test_a_function_that_reads_missing_data_is_left_out_even_if_it_is_asked_for(stock):
-    whole = Module(stock)
-    lean = Module(lean_wasm.cut(whole, whole.imports, {"iconv", "strlen"}, docstrings=True))
-    iconv, strlen = (lean.exports[name][1] for name in ("iconv", "strlen"))
-    assert lean.bodies[strlen] == whole.bodies[strlen]
-    assert [lean.imports[n].name for n in lean.references(iconv).functions] == ["_abort_js"]
+def test_a_function_that_reads_missing_data_is_left_out_even_if_it_is_asked_for(whole):
+    kept = lean_wasm.kept_functions(whole, {"iconv", "strlen"})
+    assert (whole.exports["iconv"] in kept, whole.exports["strlen"] in kept) == (False, True)
 
 
-def test_memory_starts_as_in_the_whole_wasm_apart_from_the_tables_that_are_left_out(stock):
-    whole = Module(stock)
-    expected = whole.memory()
-    for table in lean_wasm.DATA_LEFT_OUT.values():
-        expected[table.start : table.stop] = bytes(len(table))
-    lean = Module(lean_wasm.cut(whole, whole.imports, (), docstrings=True))
-    assert hashlib.sha256(lean.memory()).digest() == hashlib.sha256(expected.rstrip(b"\0")).digest()
+@pytest.mark.slow
+def test_what_is_written_is_what_was_asked_for_and_the_same_each_time(tmp_path, node, whole):
+    names = {"iconv", "strlen"}
+    memory = lean_wasm.kept_memory(whole, docstrings=False)
+    for file in ("first.wasm", "second.wasm"):
+        whole.write(
+            tmp_path / file,
+            renamed_imports={},
+            exports=names,
+            functions=lean_wasm.kept_functions(whole, names),
+            memory=memory,
+            instead=lean_wasm.ABORT,
+        )
+    assert filecmp.cmp(tmp_path / "first.wasm", tmp_path / "second.wasm", shallow=False)
+    lean = Module(node, tmp_path / "first.wasm")
+    iconv, strlen = (lean.functions[lean.exports[name]] for name in ("iconv", "strlen"))
+    assert [lean.imports[n] for n in iconv.calls] == [("env", lean_wasm.ABORT)]
+    assert strlen == whole.functions[whole.exports["strlen"]]
+    assert len(lean.pointers) == len(whole.pointers)
+    assert hashlib.sha256(lean.memory).digest() == hashlib.sha256(memory.rstrip(b"\0")).digest()
 
 
-def test_nothing_points_into_the_middle_of_a_docstring_that_is_left_out(stock):
-    whole = Module(stock)
-    lean = Module(lean_wasm.cut(whole, whole.imports, (), docstrings=False))
-    before, after = whole.memory(), lean.memory()
-    numbers = {n for function in lean.bodies for n in lean.references(function).numbers}
+def test_nothing_points_into_the_middle_of_a_docstring_that_is_left_out(whole):
+    before, after = (lean_wasm.kept_memory(whole, docstrings=kept) for kept in (True, False))
+    numbers = {n for f in lean_wasm.kept_functions(whole, ()) for n in whole.functions[f].numbers}
     # These are the pointers in the part of memory that holds structures.
     numbers |= set(memoryview(after)[3_200_000 : len(after) // 4 * 4].cast("I"))
     changed = {n for n in numbers if 0 < n < len(after) and before[n] != after[n]}
-    changed = {n for n in changed if not any(n in t for t in lean_wasm.DATA_LEFT_OUT.values())}
     # These are masks, digits of pi, and the days before 1970, which only look like addresses.
-    assert changed == {0x70000, 0xC0000, 0xC0001, 0x20FC02, 0x921FB, 719_163, 719_528}
+    assert changed == {0x70000, 0xC0000, 0xC0001, 0x921FB, 719_163, 719_528}
 
 
 def test_fixtures_that_need_the_whole_wasm_get_it_from_the_start(tmp_path, stock):

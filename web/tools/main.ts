@@ -5,6 +5,9 @@ import process from "node:process"; // The step `run` takes the global away.
 const steps: Record<string, () => Promise<(request: never) => unknown>> = {
   compile: async () => (await import("./toolchain.js")).compile,
   glue: async () => (await import("./glue.js")).trimGlue,
+  "read-wasm": async () => (await import("./wasm.js")).readWasm,
+  "write-wasm": async () => (await import("./wasm.js")).writeWasm,
+  "wasm-imports": async () => (await import("./wasm.js")).importedNames,
   run: async () => (await import("./run.js")).run,
   client: async () => (await import("./client.js")).buildClient,
   export: async () => (await import("./exported.js")).exportSchemas,

@@ -1,7 +1,7 @@
 """Pyodide's wasm and its JavaScript glue: as they are published, and cut down together."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -21,26 +21,34 @@ def whole_interpreter(node: Node) -> Interpreter:
 
 
 def lean_interpreter(
-    node: Node, extensions: Iterable[bytes], progress: Progress, *, docstrings: bool
+    node: Node, extensions: Sequence[bytes], progress: Progress, *, docstrings: bool
 ) -> Interpreter:
     """It can load these compiled extensions and no other. Any other Pyodide stays whole."""
     whole = whole_interpreter(node)
     if hashlib.sha256(whole.wasm).hexdigest() != lean_wasm.FITS_SHA256:
         return whole
-    linked = sorted({each.name for binary in extensions for each in wasm.Module(binary).imports})
 
     def make(folder: Path) -> None:
         progress("Cutting Pyodide down (once)")
-        stock = wasm.Module(whole.wasm)
-        imports = lean_wasm.imports_of(stock, linked)
-        request = {"pyodide": node.pyodide, "imported": [*linked, *(i.name for i in imports)]}
+        stock = wasm.Module(node, node.pyodide / "pyodide.asm.wasm")
+        linked = wasm.imported_names(node, extensions)
+        renamed = lean_wasm.unused_imports(stock, linked)
+        imported = [*linked, *(renamed.get(name, name) for _, name in stock.imports)]
+        request = {"pyodide": node.pyodide, "imported": imported}
         glue = node.run("glue", request, "cutting Pyodide down")
         (folder / "pyodide.asm.mjs").write_bytes(glue["code"].encode())
-        binary = lean_wasm.cut(stock, imports, set(glue["words"]), docstrings=docstrings)
-        (folder / "pyodide.asm.wasm").write_bytes(binary)
+        stock.write(
+            folder / "pyodide.asm.wasm",
+            renamed_imports=renamed,
+            exports=glue["words"],
+            functions=lean_wasm.kept_functions(stock, glue["words"]),
+            memory=lean_wasm.kept_memory(stock, docstrings=docstrings),
+            instead=lean_wasm.ABORT,
+        )
 
-    recipe = [Path(wasm.__file__), Path(lean_wasm.__file__), node.sources / "tools/glue.ts"]
-    key = digest(*linked, str(docstrings), *(path.read_bytes() for path in recipe))
+    recipe = [Path(__file__), Path(wasm.__file__), Path(lean_wasm.__file__)]
+    recipe += [node.sources / "tools/glue.ts", node.sources / "tools/wasm.ts"]
+    key = digest(*extensions, str(docstrings), *(path.read_bytes() for path in recipe))
     # The folder of the npm tools is named by their versions, which the result depends on too.
     return _read(cached(node.sources.parent / f"lean-{key}", make))
 

@@ -10,14 +10,13 @@ too, and the exports named `PyInit_*` show where a module starts.
 
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
-from dataclasses import replace
+from collections.abc import Collection
 
-from .wasm import Import, Kind, Module
+from .wasm import Module
 
 FITS_SHA256 = "e14d49ceca9b4a0e274ea918f3a898de2d3880b6e5573a6cfe1a2267ecc70329"
 
-_ABORT = "_abort_js"  # web/src/worker/emscripten.ts hears when this is called.
+ABORT = "_abort_js"  # web/src/worker/emscripten.ts hears when this is called.
 
 _WHOLE_MODULES = {
     "the start": (268, *range(534, 545)),
@@ -45,7 +44,7 @@ _CALLED_BY_THEIR_IMPORT = (
 _BRIDGE = range(269, 534)
 _C_LIBRARY = range(12999, 14700)
 # As C++'s library sets up its streams, it calls a few small methods through pointers.
-_CPP_LIBRARY, _SMALL_METHOD_BYTES = range(14700, 16900), 100
+_CPP_LIBRARY, _FEW_INSTRUCTIONS = range(14700, 16900), 50
 
 DATA_LEFT_OUT = {
     "the CJK codecs and unicodedata": range(800_400, 2_022_200),
@@ -66,69 +65,62 @@ _PLAIN_NUMBERS = {
 _DOCSTRING, _FIRST_OWN_STRING = re.compile(rb"(?<=\)\n--\n\n)[^\0]+"), 320_000
 
 
-def imports_of(stock: Module, names: Collection[str]) -> list[Import]:
-    """Each JavaScript function that no kept code calls is C's `abort`, so the glue may drop it."""
-    called = {n for kept in _kept_functions(stock, names) for n in stock.references(kept).functions}
-    functions = [each for each in stock.imports if each.kind == Kind.FUNCTION]
-    unused = {each for number, each in enumerate(functions) if number not in called}
-    # These are pointers, to WebGL's functions among others, for compiled extensions to find.
-    unused |= {each for each in stock.imports if each.module == "GOT.func"}
-    return [
-        replace(each, name="abort" if each.module == "GOT.func" else _ABORT)
-        if each in unused
-        else each
-        for each in stock.imports
-    ]
+def unused_imports(stock: Module, names: Collection[str]) -> dict[str, str]:
+    """Each import that no kept code calls becomes C's `abort`, so that the glue may drop it."""
+    called = {n for kept in kept_functions(stock, names) for n in stock.functions[kept].calls}
+    return {
+        # GOT.func has pointers, mostly to WebGL's functions, for compiled extensions to find.
+        name: "abort" if module == "GOT.func" else ABORT
+        for number, (module, name) in enumerate(stock.imports)
+        if module == "GOT.func" or number not in called
+    }
 
 
-def cut(
-    stock: Module, imports: Sequence[Import], names: Collection[str], *, docstrings: bool
-) -> bytes:
-    """`names` has the exports that must stay. It may have other words too."""
-    memory = stock.memory()
+def kept_memory(stock: Module, *, docstrings: bool) -> bytes:
+    memory = bytearray(stock.memory)
     for span in DATA_LEFT_OUT.values():
         memory[span.start : span.stop] = bytes(len(span))
     if not docstrings:
         own = memory[_FIRST_OWN_STRING:]
         memory[_FIRST_OWN_STRING:] = _DOCSTRING.sub(lambda found: bytes(len(found[0])), own)
-    functions = _kept_functions(stock, names)
-    return stock.trimmed(
-        imports=imports, exports=names, functions=functions, memory=memory, instead=_ABORT
-    )
+    return bytes(memory)
 
 
-def _kept_functions(stock: Module, names: Collection[str]) -> set[int]:
-    exported = {name: n for name, (kind, n) in stock.exports.items() if kind == Kind.FUNCTION}
+def kept_functions(stock: Module, names: Collection[str]) -> set[int]:
+    """`names` has the exports that must stay. It may have other words too."""
     wanted = {n for module in _WHOLE_MODULES.values() for n in module}
-    wanted |= {exported[name] for name in (*names, *_CALLED_BY_THEIR_IMPORT) if name in exported}
+    wanted |= {stock.exports[n] for n in (*names, *_CALLED_BY_THEIR_IMPORT) if n in stock.exports}
     # Equal functions were merged into one, which may lie in any module but has several pointers.
-    pointers = Counter(stock.pointed_to())
-    wanted |= {n for n in pointers if n in _C_LIBRARY}
+    pointers = Counter(stock.pointers)
     wanted |= {
-        n for n in pointers if n in _CPP_LIBRARY and len(stock.bodies[n]) <= _SMALL_METHOD_BYTES
+        n for n in pointers if n in _C_LIBRARY or (n in _CPP_LIBRARY and _is_small(stock, n))
     }
     alone = {n for n, count in pointers.items() if count > 1 or _may_be_merged(stock, n)} - wanted
     alone |= {n for module in _IMPORTED_ONLY.values() for n in module}
     wanted |= alone
     seen, kept = set[int](), set[int]()
-    while pending := (wanted & stock.bodies.keys()) - seen:
+    while pending := (wanted & stock.functions.keys()) - seen:
         seen |= pending
-        for function in pending:
-            references = stock.references(function)
-            if any(_is_left_out(n) for n in references.numbers - _PLAIN_NUMBERS):
+        for number in pending:
+            function = stock.functions[number]
+            if any(map(_is_left_out, function.numbers - _PLAIN_NUMBERS)):
                 continue  # It would read zeros.
-            kept.add(function)
-            wanted |= {n for n in references.functions if function not in alone or n in _C_LIBRARY}
+            kept.add(number)
+            wanted |= {n for n in function.calls if number not in alone or n in _C_LIBRARY}
     return kept
 
 
-def _may_be_merged(stock: Module, function: int) -> bool:
-    """Whether a function of the bridge is small, and could be one of the core's too."""
+def _may_be_merged(stock: Module, number: int) -> bool:
+    """Whether a function of the bridge could be one of the core's too."""
     return (
-        function in _BRIDGE
-        and len(stock.bodies[function]) <= _SMALL_METHOD_BYTES
-        and all(callee >= _BRIDGE.stop for callee in stock.references(function).functions)
+        number in _BRIDGE
+        and _is_small(stock, number)
+        and all(callee >= _BRIDGE.stop for callee in stock.functions[number].calls)
     )
+
+
+def _is_small(stock: Module, number: int) -> bool:
+    return stock.functions[number].instructions <= _FEW_INSTRUCTIONS
 
 
 def _is_left_out(address: int) -> bool:

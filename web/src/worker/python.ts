@@ -11,6 +11,12 @@ import type { Job, Reply } from "./protocol.js";
  */
 export type Need = "more" | "restart" | "full" | "wasm";
 
+const FROM_CUTTING = [
+  "RuntimeError", // The wasm has trapped.
+  ...["ReferenceError", "TypeError"], // The glue lacks something.
+  ...["RangeError", "InternalError"], // The stack is full, and the lean wasm's frames may be larger.
+];
+
 export interface Python {
   instance: Instance;
   stage: Stage;
@@ -48,8 +54,9 @@ export async function startPython(load: Loader, manifest: Manifest, stage: Stage
   };
 }
 
-/** Whether the full stage might not fail in this way. The last two come from the lean glue. */
+/** Whether the full stage might not fail in this way. */
 export function mayBeFromCutting(error: unknown): boolean {
-  const kinds = [Stopped, WebAssembly.RuntimeError, ReferenceError, TypeError];
-  return kinds.some((kind) => error instanceof kind);
+  return (
+    error instanceof Stopped || FROM_CUTTING.includes((error as Error | undefined)?.name ?? "")
+  );
 }
