@@ -76,3 +76,25 @@ def test_another_runtime_does_not_use_it(context, site, first, before):
 def test_storage_that_hangs_or_refuses_does_not_stop_a_port(context, site, answer):
     run_first(site, f"{SPY} caches.match = caches.open = caches.delete = () => {answer};")
     assert starts_as_usual(context, site)
+
+
+@pytest.mark.parametrize(("free", "written"), [(5e7, False), (5e8, True)])
+def test_none_is_written_when_the_site_has_little_room_left(context, site, free, written):
+    # A write begins with its checksum, in the same task in which it hears how much room there is.
+    spy = f"""const replied = new Promise((resolve) => {{
+        const post = postMessage;
+        self.postMessage = (message) => (message.reply && resolve(), post(message));
+    }});
+    self.written = new Promise((resolve) => {{
+        navigator.storage.estimate = async () => {{
+            await replied; // No download is being checked by then.
+            const digest = crypto.subtle.digest.bind(crypto.subtle);
+            crypto.subtle.digest = (...all) => (resolve(true), digest(...all));
+            setTimeout(() => resolve(false));
+            return {{ quota: 1e9, usage: 1e9 - {free} }};
+        }};
+    }});"""
+    run_first(site, spy)
+    page = visit(context, site.url)
+    assert page.evaluate(ASK, [DRAFT]) == ANSWERS
+    assert page.workers[0].evaluate("written") is written
