@@ -25,6 +25,7 @@ BENCHMARKS = {
     "size": sizes.client_size,
     "first": start_up.first_old_draft,
     "domains": start_up.many_domains,
+    "node": start_up.in_node,
     "next": in_page.next_old_drafts,
     "unchanged": in_page.unchanged_steps,
     "tasks": in_page.longest_task,
