@@ -8,7 +8,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from functools import cache, partial
 from http.server import BaseHTTPRequestHandler
 from pathlib import Path
@@ -79,9 +79,14 @@ def load(context: BrowserContext, site: Site, bundle: str = "/porters") -> Page:
     return page
 
 
+def page_with_every_shape(folder: Path) -> AbstractContextManager[tuple[Page, Site]]:
+    return page_with(folder, projects.every_shape(folder))
+
+
 @contextmanager
-def page_with_every_shape(folder: Path) -> Iterator[tuple[Page, Site]]:
-    bundles = {"/porters": projects.bundled(projects.every_shape(folder))}
+def page_with(folder: Path, project: Path) -> Iterator[tuple[Page, Site]]:
+    """A page with the project's bundle, in which Python keeps running once it has started."""
+    bundles = {"/porters": projects.bundled(project)}
     with (
         closing(BenchmarkSite(folder, bundles)) as site,
         sync_playwright() as playwright,

@@ -1,15 +1,12 @@
 """Drafts that wait under old keys, in a page where Python has started."""
 
-from contextlib import closing
 from functools import partial
 from pathlib import Path
-
-from playwright.sync_api import sync_playwright
 
 from e2e.harness import write_project
 
 from . import projects
-from .browser import BenchmarkSite, in_page, load, prepare, profile
+from .browser import in_page, page_with, prepare
 from .shapes import DASHBOARD
 from .timing import header, race, ratio, row
 
@@ -27,14 +24,9 @@ def moves(folder: Path) -> None:
         "moves/rename/move.py": _MOVE,
         "moves/rename/fixtures/a.before.json": {"memo*": DASHBOARD.text(1000, 0)},
     }
-    bundle = projects.bundled(write_project(folder / "moving", "moving_porters", files))
+    project = write_project(folder / "moving", "moving_porters", files)
     header("Call", "Input", "Time", "Ten times the input", "Growth")
-    with (
-        closing(BenchmarkSite(folder, {"/porters": bundle})) as site,
-        sync_playwright() as playwright,
-        profile(playwright) as context,
-    ):
-        page = load(context, site)
+    with page_with(folder, project) as (page, _):
 
         def run(call: str, size: int, count: int) -> float:
             prepare(page, DASHBOARD, DASHBOARD.text(size, 0))
