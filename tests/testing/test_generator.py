@@ -9,6 +9,7 @@ import pytest
 from portside import Field, Schema
 from portside.pointers import ABSENT
 from portside.project.generator import Generator
+from portside.schemas.explain import Validator
 
 STRING, INTEGER = {"type": "string"}, {"type": "integer"}
 OPEN = {"type": "object", "properties": {"a": STRING, "b": INTEGER, "kind": {"enum": [1, 2]}}}
@@ -54,6 +55,20 @@ def test_a_seed_gives_the_same_documents_under_every_hash_seed():
         for seed in "12"
     }
     assert len(outputs) == 1
+
+
+def test_a_search_that_keeps_failing_judges_no_value_twice(monkeypatch):
+    asked, is_valid = [], Validator.is_valid
+
+    def recording(validator, value):
+        if sys._getframe(1).f_code.co_name == "allows":
+            asked.append((id(validator), repr(value)))
+        return is_valid(validator, value)
+
+    monkeypatch.setattr(Validator, "is_valid", recording)
+    schema = Schema({"type": "boolean", "not": {"enum": [True, False]}})
+    assert Generator(schema).sample(10) == []
+    assert len(asked) == len(set(asked)) == 2
 
 
 def test_the_stamp_replaces_whatever_was_drawn_in_its_place():

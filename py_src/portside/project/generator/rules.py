@@ -32,12 +32,16 @@ class Rulebook:
         self._schema = schema
         self.targets = targets(schema.draft7)
         self._validators: dict[int, tuple[Rules, Any]] = {}
+        self._verdicts: dict[tuple[int, str], bool] = {}
 
     def allows(self, rules: Rules, value: Any) -> bool:
         if id(rules) not in self._validators:
             # The rules are kept too, so that no other object can come to have their id.
             self._validators[id(rules)] = rules, self._root.evolve(schema=to_portable(rules))
-        return bool(self._validators[id(rules)][1].is_valid(value))
+        # A search that keeps failing asks about the same few values thousands of times.
+        if (question := (id(rules), repr(value))) not in self._verdicts:
+            self._verdicts[question] = self._validators[id(rules)][1].is_valid(value)
+        return self._verdicts[question]
 
     def possible_branches(self, branches: list[Rules], rules: list[Rules]) -> list[Rules]:
         """The branches of a union, without those whose tag is not the one that `rules` ask for."""
@@ -70,8 +74,7 @@ def type_of(value: Any) -> str:
 
 def allowed_types(rules: list[Rules]) -> list[str]:
     allowed = set(TYPES)
-    for rule in rules:
-        named = rule.get("type", TYPES)
+    for named in given(rules, "type"):
         names = {named} if isinstance(named, str) else set(named)
         allowed &= names | ({"integer"} if "number" in names else set())
     return [name for name in TYPES if name in allowed]
