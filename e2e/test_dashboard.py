@@ -13,6 +13,8 @@ from e2e.dialog_support import assert_accessible, buttons, press, stored
 from e2e.dialog_support import plant as store
 from e2e.quota import fill_storage
 
+pytestmark = pytest.mark.slow
+
 PREFIX = "riverwatch-session-"
 DEMO = [sys.executable, ROOT / "build_scripts" / "demo.py"]
 

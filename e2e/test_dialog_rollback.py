@@ -20,6 +20,8 @@ from e2e.dialog_support import (
 from e2e.harness import load_bundle
 from e2e.store.app import note, release
 
+pytestmark = pytest.mark.slow
+
 EARLIER = "Open the earlier copy"
 
 

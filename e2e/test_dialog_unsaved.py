@@ -21,6 +21,8 @@ from e2e.dialog_support import (
 )
 from e2e.quota import fill_storage
 
+pytestmark = pytest.mark.slow
+
 tab, page = dialog_support.tab, dialog_support.page
 
 SETTINGS = '{"title":"Sound settings"}'

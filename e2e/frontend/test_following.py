@@ -8,6 +8,8 @@ from playwright.sync_api import expect
 from e2e.frontend.support import runtime_held, shows, stored, texts, until
 from e2e.frontend.tabs import add, beside, copied_texts, fill_storage, run_app, until_stored
 
+pytestmark = pytest.mark.slow
+
 each_app = pytest.mark.parametrize("app", ["useDraft", "zustand"])
 
 

@@ -13,6 +13,8 @@ import pytest
 from e2e.frontend.support import OPEN_NOTES, recipe, shows, stored
 from e2e.harness import CSP, load_bundle
 
+pytestmark = pytest.mark.slow
+
 TRUSTED_TYPES = f"{CSP}; require-trusted-types-for 'script'"
 ISOLATED = {
     "cross-origin-embedder-policy": "require-corp",

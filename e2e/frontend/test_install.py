@@ -11,6 +11,8 @@ import pytest
 from e2e.frontend.support import ROOT, run
 from e2e.harness import visit
 
+pytestmark = pytest.mark.slow
+
 SHIPPED = ("pyproject.toml", "README.md", "LICENSE", ".gitignore", "py_src", "web")
 GIT = ("git", "-c", "user.name=Tests", "-c", "user.email=tests@example.invalid")
 PORTER = """\
@@ -51,7 +53,6 @@ def schema(field):
     return json.dumps({"type": "object", "properties": properties, "required": [field]})
 
 
-@pytest.mark.slow
 @pytest.mark.timeout(600)
 @pytest.mark.parametrize("source", [from_wheel, from_git])
 def test_init_new_bundle_and_open(tmp_path, source, serve, context):

@@ -7,6 +7,8 @@ import pytest
 from e2e.frontend.support import MODULES, make_app, run, run_module
 from e2e.harness import visit, write_project
 
+pytestmark = pytest.mark.slow
+
 CHART = {"version": 0, "field7": "mine"}
 BOARD = {"version": 0, "chart": CHART}
 

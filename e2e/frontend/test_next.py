@@ -18,6 +18,8 @@ from e2e.frontend.support import (
     shows,
 )
 
+pytestmark = pytest.mark.slow
+
 NEXT = MODULES / ".bin/next"
 OFFLINE = {
     **os.environ,
@@ -56,7 +58,6 @@ def next_app(app, portside_drafts):
     return app
 
 
-@pytest.mark.slow
 def test_a_build_ports_an_old_draft(next_app, open_tab):
     done = subprocess.run(
         [NEXT, "build"], cwd=next_app, env=OFFLINE, capture_output=True, text=True
@@ -69,7 +70,6 @@ def test_a_build_ports_an_old_draft(next_app, open_tab):
         shows(open_tab(f"{url}/sub").locator("h1"), "Buy milk")
 
 
-@pytest.mark.slow
 @pytest.mark.timeout(600)
 def test_the_dev_server_ports_an_old_draft_and_follows_a_rebuilt_bundle(next_app, open_tab):
     with serving([NEXT, "dev", *LISTEN], next_app, OFFLINE) as url:

@@ -7,6 +7,8 @@ import pytest
 
 from e2e.frontend.support import EXAMPLE, MODULES, recipe, run_module
 
+pytestmark = pytest.mark.slow
+
 OLD = (EXAMPLE / "notes_porters/notes/v0/fixtures/typical.before.json").read_text()
 PRELUDE = f"""
     import {{ configure, createStore, portText }} from "./porters/index.js";
@@ -75,7 +77,6 @@ def test_a_damaged_bundle_is_named(app, pattern, content, words):
     assert status == "runtime-unavailable" and path.name in message and words in message
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("environment", "pool"), [("node", "threads"), ("jsdom", "forks"), ("happy-dom", "forks")]
 )

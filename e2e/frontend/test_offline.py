@@ -15,6 +15,8 @@ from e2e.frontend.support import (
     until,
 )
 
+pytestmark = pytest.mark.slow
+
 PAGE = f"""
     import {{ createStore }} from "./porters/index.js";
     window.openNotes = async () => {{ {OPEN_NOTES} }};
@@ -36,7 +38,6 @@ def precached(app):
     return sorted(re.findall(r'"assets/portside/(.*?)"', (app / "dist/sw.js").read_text()))
 
 
-@pytest.mark.slow
 def test_the_default_build_passes_and_precaches_none_of_python(app):
     done = build(app, OFFLINE.replace("{ offline: true }", ""))
     assert (done.returncode, done.stderr) == (0, "")
@@ -46,7 +47,6 @@ def test_the_default_build_passes_and_precaches_none_of_python(app):
     assert_fit_for_browsers(app.glob("dist/assets/*.js"), app)
 
 
-@pytest.mark.slow
 def test_offline_precaches_exactly_what_a_first_port_needs(app, serve, open_tab, portside_drafts):
     done = build(app, OFFLINE)
     assert (done.returncode, done.stderr) == (0, "")

@@ -1,8 +1,11 @@
 from itertools import groupby
 
+import pytest
 from playwright.sync_api import expect
 
 from e2e.frontend.support import discard, run_module, runtime_held, shows, stored, texts, until
+
+pytestmark = pytest.mark.slow
 
 
 def test_loading_with_progress_then_ready_with_one_open_in_strict_mode(

@@ -2,7 +2,11 @@ import json
 import shutil
 from pathlib import Path
 
+import pytest
+
 from e2e.frontend.support import EXAMPLE, MODULES, run
+
+pytestmark = pytest.mark.slow
 
 
 def test_what_must_compile_does_and_what_must_not_does_not(app):

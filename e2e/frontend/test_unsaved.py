@@ -13,6 +13,8 @@ from e2e.frontend.tabs import (
     until_stored,
 )
 
+pytestmark = pytest.mark.slow
+
 
 def reopen(page):
     page.evaluate("window.before = state.draft; state.reopen()")

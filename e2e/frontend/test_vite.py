@@ -18,6 +18,8 @@ from e2e.frontend.support import (
     until,
 )
 
+pytestmark = pytest.mark.slow
+
 DEV = [VITE, "--host=127.0.0.1", "--port=0", "--base=/sub/"]
 FIRST_PORTER = "notes_porters/notes/v0/port.py"
 
@@ -65,7 +67,6 @@ def assert_blocked(page, words, example):
     assert stored(page)["version"] == 0
 
 
-@pytest.mark.slow
 def test_a_porter_that_is_broken_at_start_shows_the_overlay_with_its_step(
     example, open_tab, portside_drafts
 ):
@@ -79,7 +80,6 @@ def test_a_porter_that_is_broken_at_start_shows_the_overlay_with_its_step(
         expect(page.locator("vite-error-overlay")).to_have_count(0)
 
 
-@pytest.mark.slow
 def test_the_dev_server_serves_the_assets_and_rebundles_after_an_edit(
     example, dev_server, open_tab, portside_drafts
 ):
@@ -127,7 +127,6 @@ def test_a_prebuilt_bundle_needs_no_python(example, serve, open_tab, portside_dr
     run("node", "server/notes.js", cwd=example)
 
 
-@pytest.mark.slow
 def test_vitest_runs_the_porters_as_they_are_now(example):
     old = example / "notes_porters/notes/v0/fixtures/typical.before.json"
     shutil.copy(old, example / "old-notes.json")

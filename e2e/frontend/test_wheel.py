@@ -14,6 +14,8 @@ from portside.project.node import Node
 
 from e2e.frontend.support import EXAMPLE, recipe, run, run_module
 
+pytestmark = pytest.mark.slow
+
 OLD = (EXAMPLE / "notes_porters/notes/v0/fixtures/typical.before.json").read_text()
 TEXTS = [OLD, '{"version": 1, "state": {"notes": 7}}', '{"version": 9}']
 PORT_ALL = f"""
@@ -57,7 +59,6 @@ def test_pip_installs_it_for_a_server(tmp_path, lab, in_the_bundle):
     assert json.loads(printed) == in_the_bundle
 
 
-@pytest.mark.slow
 def test_micropip_installs_it_with_the_core_into_a_stock_pyodide(app, in_the_bundle):
     # These stand in for Pyodide's CDN and the package index, which tests do not reach.
     downloader = Downloader(Toolchain(Node(print), print).target, print)

@@ -1,8 +1,11 @@
 import json
 
+import pytest
 from playwright.sync_api import expect
 
 from e2e.frontend.support import runtime_held, stored, texts, until
+
+pytestmark = pytest.mark.slow
 
 STATES = [
     {"notes": ["Buy milk"]},

@@ -12,6 +12,8 @@ from e2e.store.branches import ASK, ORDINARY, RARE, drafts, on_cpython, run_firs
 from e2e.store.test_firefox import FIREFOX
 from e2e.webkit.conftest import webkit  # noqa: F401
 
+pytestmark = pytest.mark.slow
+
 INVALID = '{"version": 0, "size": "large"}'
 
 
@@ -44,7 +46,6 @@ def ask(request, site):
     return lambda texts: visit(browser, site.url).evaluate(ASK, texts)
 
 
-@pytest.mark.slow
 def test_each_browser_needs_the_full_runtime_only_for_rare_branches(ask, site, expected):
     # Safari can say how much room is left, but WebKitGTK cannot, and so would keep no snapshot.
     run_first(site, "navigator.storage ??= { estimate: () => ({ quota: 1e9 }) };")
@@ -62,7 +63,6 @@ def test_each_browser_needs_the_full_runtime_only_for_rare_branches(ask, site, e
     assert len(wasm_files(site)) == 2
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("name", RARE)
 def test_a_porter_cannot_catch_what_the_lean_runtime_lacks(context, site, expected, name):
     page = visit(context, site.url)
@@ -83,7 +83,6 @@ def test_a_porter_that_catches_everything_in_a_loop_still_gets_its_module(contex
     assert visit(context, site.url).evaluate(ASK, drafts(["stubborn"])) == ["tomllib"]
 
 
-@pytest.mark.slow
 def test_the_full_stage_has_pyodide_s_bridge_to_javascript(context, site):
     assert visit(context, site.url).evaluate(ASK, drafts(["bridge"])) == ["1+2"]
 

@@ -7,6 +7,8 @@ import pytest
 from e2e.harness import write_project
 from e2e.store.app import LOSSY, TEXT, note, release, shape, widget
 
+pytestmark = pytest.mark.slow
+
 UNCHANGED = "from portside import unchanged\nport = unchanged\n"
 ITEM = shape(name=TEXT)
 OLD = shape("text", text=TEXT, items={"items": ITEM}, mood={"enum": ["calm"]})

@@ -5,6 +5,8 @@ import pytest
 from e2e.harness import visit
 from e2e.store.branches import ASK, run_first, write_branches
 
+pytestmark = pytest.mark.slow
+
 SECRET = "a-customer's-own-words"
 DRAFT = f'{{"version": 0, "branch": "echo", "text": "{SECRET}"}}'
 ANSWERS = [ascii(SECRET)]

@@ -8,6 +8,8 @@ from e2e.harness import INTRANET_HOST
 from e2e.store.app import COUNT_TO, LOSSLESS, LOSSY, json_of, note
 from e2e.store.tab import LEFT, PENDING, conflicts_after_close, until
 
+pytestmark = pytest.mark.slow
+
 
 def blocked(name):
     throw = "throw new DOMException('denied', 'SecurityError')"

@@ -12,8 +12,9 @@ from e2e.store.tab import (
     until,
 )
 
+pytestmark = pytest.mark.slow
 
-@pytest.mark.slow
+
 @pytest.mark.parametrize("size", [10, 200_000])
 def test_four_tabs_count_to_exactly_a_thousand(new_tab, size):
     tabs = [new_tab() for _ in range(4)]
@@ -273,7 +274,6 @@ def test_a_frozen_tabs_save_lands_once_and_blocks_nobody(new_tab, context):
     assert (frozen.edit(count=9), frozen.document()["count"]) == ("conflict", 2)
 
 
-@pytest.mark.slow
 def test_a_tab_that_hangs_inside_the_lock_fails_others_saves_but_loses_none(new_tab, context):
     hung, other = new_tab(), new_tab().plant(note())
     other.open()

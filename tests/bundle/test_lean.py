@@ -13,6 +13,8 @@ from portside.project.node import Node
 
 from tests.bundle.helpers import write_memo
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def node():
@@ -47,7 +49,6 @@ def test_a_function_that_reads_missing_data_is_left_out_even_if_it_is_asked_for(
     assert (whole.exports["iconv"] in kept, whole.exports["strlen"] in kept) == (False, True)
 
 
-@pytest.mark.slow
 def test_what_is_written_is_what_was_asked_for_and_the_same_each_time(tmp_path, node, whole):
     names = {"iconv", "strlen", "memory", "__indirect_function_table"}
     memory = lean_wasm.kept_memory(whole, docstrings=False)

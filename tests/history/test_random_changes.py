@@ -11,6 +11,8 @@ from portside.project.generator import Generator
 from tests.history.drafts import Draft
 from tests.history.random_schemas import Case
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("jtd", [False, True])
 @pytest.mark.parametrize("seed", range(60))

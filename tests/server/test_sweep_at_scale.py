@@ -1,6 +1,10 @@
 """benchmarks/sweep_at_scale.py, with fewer rows."""
 
+import pytest
+
 from benchmarks.sweep_at_scale import measure, survive
+
+pytestmark = pytest.mark.slow
 
 
 def test_corrupt_rows_a_concurrent_writer_and_a_kill(tmp_path):

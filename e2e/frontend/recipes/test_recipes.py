@@ -7,6 +7,8 @@ import pytest
 from e2e.frontend.support import stored, until
 from e2e.frontend.tabs import load
 
+pytestmark = pytest.mark.slow
+
 STATES = {
     "Pinia": ("tasks.items", "(item) => void tasks.items.push(item)"),
     "jotai": (

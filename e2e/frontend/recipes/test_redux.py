@@ -1,10 +1,13 @@
 import json
 
+import pytest
 from portside.project import Project
 from portside.testing.drafts import Drafts
 
 from e2e.frontend.support import runtime_held, shows, until
 from e2e.frontend.tabs import load
+
+pytestmark = pytest.mark.slow
 
 KEY = "persist:root"
 READY = "reducer.draft.getState().status === 'ready'"

@@ -2,8 +2,12 @@
 
 import json
 
+import pytest
+
 from e2e.frontend.support import stored, until
 from e2e.frontend.tabs import load
+
+pytestmark = pytest.mark.slow
 
 # The porter reverses the list, so a type that stayed at its old path would be plainly wrong.
 ITEMS = """[
