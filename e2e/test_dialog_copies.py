@@ -26,6 +26,8 @@ from e2e.dialog_support import (
     stored,
 )
 
+pytestmark = pytest.mark.slow
+
 tab, page = dialog_support.tab, dialog_support.page
 
 OPEN, USE = "Open as a separate draft", "Use in the draft's place"

@@ -22,6 +22,8 @@ from e2e.dialog_support import (
 )
 from e2e.quota import fill_storage
 
+pytestmark = pytest.mark.slow
+
 LOSSY = note(title="Storm watch", report=[["warning", "colour-defaulted"]], widget="{}")
 MARKUP = "<img src=x><b>bold</b>"
 OPEN_PART = "draft.part('widget', '/widget').then(() => {})"

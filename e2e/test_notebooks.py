@@ -10,6 +10,8 @@ from e2e.harness import Site, visit
 from tests.notebooks.project import DOMAIN, comparable, upgraded_by_nbformat, write_project
 from tests.notebooks.samples import invalid_path, real_notebooks
 
+pytestmark = pytest.mark.slow
+
 _OPEN = """async ([domain, key, text]) => {
     localStorage.setItem(key, text);
     const draft = await portside.createStore({ domain }).open(key);

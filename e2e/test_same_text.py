@@ -9,6 +9,8 @@ from e2e.harness import visit
 from e2e.store.app import release
 from tests.server.helpers import run_sql, sqlite_table
 
+pytestmark = pytest.mark.slow
+
 # Where JavaScript and Python would differ: numbers, escapes, and the order of integer keys.
 AWKWARD = (
     '"numbers": [1.0, 1e21, 1e-7, -0.0, 0.1, 9007199254740993, 1E2], "10": 1, "2": 2, '

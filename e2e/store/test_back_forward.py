@@ -10,6 +10,8 @@ from e2e.released.storage import everything_stored
 from e2e.store.app import LOSSLESS, note
 from e2e.store.tab import Tab, until
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def context(playwright):

@@ -5,6 +5,8 @@ import pytest
 from e2e.store.app import json_of, note
 from e2e.store.tab import PENDING, conflicts_after_close, leave_a_save
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("where", ["this tab", "another tab"])
 @pytest.mark.parametrize("deletion", ["drafts.clear()", "drafts.discard('note-1')"])

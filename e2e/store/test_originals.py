@@ -2,8 +2,12 @@
 
 import json
 
+import pytest
+
 from e2e.store.app import LOSSLESS, LOSSY, note, widget
 from e2e.store.tab import LEFT, PENDING, leave_a_save, until
+
+pytestmark = pytest.mark.slow
 
 NO_ROOM_FOR_ORIGINALS = """
     const put = IDBObjectStore.prototype.put;
